@@ -1,0 +1,1 @@
+//! Facts about the AMDGPU target, as LLVM 22.1 describes it.

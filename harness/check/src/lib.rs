@@ -1,0 +1,1 @@
+//! A verifier and an interpreter for AMDGPU machine functions.

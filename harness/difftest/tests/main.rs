@@ -1,0 +1,1 @@
+//! Tests of the `difftest` binary, one module for each command or concern.

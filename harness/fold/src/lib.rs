@@ -1,0 +1,1 @@
+//! The si-fold-operands pass.

@@ -1,0 +1,1 @@
+//! A model of AMDGPU machine functions, with a MIR parser and printer.
