@@ -1,1 +1,3 @@
 //! Tests of the `difftest` binary, one module for each command or concern.
+
+mod support;

@@ -1,0 +1,54 @@
+//! The command line. Each subcommand is a module with an `Args` and an `execute`.
+
+mod completions;
+mod run;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::process;
+
+/// How a command that could run ended. One that could not run returns an error instead.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Clean,
+    Findings,
+}
+
+/// Differential testing of LLVM's AMDGPU si-fold-operands pass.
+///
+/// Runs llc and a Rust implementation of the pass on each case, checks both outputs against the
+/// input, and writes a report.
+#[derive(Parser)]
+#[command(name = "difftest", version, args_conflicts_with_subcommands = true)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+impl Cli {
+    pub(crate) fn is_bisect_run(&self) -> bool {
+        self.run.bisect_run
+    }
+
+    pub(crate) fn execute(self) -> Result<Status> {
+        match self.command {
+            None => interruptible(run::execute, self.run),
+            Some(Command::Completions(args)) => completions::execute(args),
+        }
+    }
+}
+
+/// Runs a command that starts processes, and so has to clean up after Ctrl-C.
+fn interruptible<Args>(execute: fn(Args) -> Result<Status>, args: Args) -> Result<Status> {
+    process::handle_interrupts()?;
+    execute(args)
+}

@@ -1,0 +1,82 @@
+//! The llc under test: finding it, asking what it is, and running it.
+
+mod version;
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+
+pub(crate) use self::version::Version;
+use crate::process::{self, Finished, Limits};
+
+/// The pass under test.
+pub(crate) const PASS: &str = "si-fold-operands";
+/// The major release whose output the Rust pass reproduces.
+pub(crate) const REFERENCE_MAJOR: u32 = 22;
+/// A debug build on a cold network disk is slow to start, whatever time a case is allowed.
+const PROBE_TIME: Duration = Duration::from_secs(30);
+
+/// An llc that starts and has the AMDGPU target.
+#[derive(Debug)]
+pub(crate) struct Llc {
+    pub path: PathBuf,
+    pub version: Version,
+    /// The line of `--version` that names the release, such as `Debian LLVM version 22.1.8`.
+    pub description: String,
+    pub has_assertions: bool,
+    pub limits: Limits,
+}
+
+impl Llc {
+    /// Opens what the user gave for `--llc`: a path, a name on `PATH`, or a release number.
+    /// With nothing given, opens the reference release.
+    pub(crate) fn find(given: Option<&Path>, limits: Limits) -> Result<Llc> {
+        let default = PathBuf::from(format!("llc-{REFERENCE_MAJOR}"));
+        Llc::open(given.unwrap_or(&default), limits)
+    }
+
+    /// Opens the program at `path`, or of that name on `PATH`.
+    pub(crate) fn open(path: &Path, limits: Limits) -> Result<Llc> {
+        let name = path.display();
+        let Ok(path) = which::which(path) else {
+            bail!(
+                "there is no program `{name}`; give --llc the path of an llc, or a release number"
+            );
+        };
+        let probe = Limits { time: Some(PROBE_TIME), ..limits };
+        let answer = process::capture(&duct::cmd!(&path, "--version"), b"", probe)
+            .with_context(|| format!("cannot start `{name}`"))?;
+        ensure!(
+            answer.ending.is_success(),
+            "`{name} --version` {}; give --llc an llc that works\n{}",
+            answer.ending,
+            answer.stderr.trim_end()
+        );
+        let (description, version) = release_in(&answer.stdout).with_context(|| {
+            format!("`{name} --version` names no LLVM version; give --llc the path of an llc")
+        })?;
+        ensure!(
+            answer.stdout.lines().any(|line| line.trim_start().starts_with("amdgcn")),
+            "`{name}` was built without the AMDGPU target; add AMDGPU to LLVM_TARGETS_TO_BUILD, \
+             or give --llc a release number"
+        );
+        let has_assertions = answer.stdout.contains("with assertions");
+        Ok(Llc { path, version, description, has_assertions, limits })
+    }
+
+    /// Runs llc with `args` on `input`, which it reads from standard input.
+    pub(crate) fn run(&self, args: &[String], input: &[u8]) -> Result<Finished> {
+        // Symbolizing a stack takes seconds, and the exported names are printed without it.
+        let command = duct::cmd(&self.path, args).env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        process::capture(&command, input, self.limits)
+            .with_context(|| format!("cannot run {}", self.path.display()))
+    }
+}
+
+fn release_in(version_text: &str) -> Option<(String, Version)> {
+    version_text.lines().find_map(|line| {
+        let (_, number) = line.split_once("LLVM version ")?;
+        Some((line.trim().to_owned(), number.parse().ok()?))
+    })
+}

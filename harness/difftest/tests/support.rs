@@ -1,0 +1,136 @@
+//! What the tests share: a scratch folder to run the binary in, and real and stand-in llcs.
+#![allow(dead_code)]
+
+use std::ffi::OsStr;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+/// The reference llc: `$DIFFTEST_LLC`, or `llc-22` on `PATH`.
+pub(crate) fn llc() -> String {
+    let name = std::env::var("DIFFTEST_LLC").unwrap_or_else(|_| "llc-22".into());
+    let path = which::which(name).expect("the tests need llc-22 on PATH, or DIFFTEST_LLC");
+    path.to_str().unwrap().to_owned()
+}
+
+/// A path in the repository, such as `cases/regressions`.
+pub(crate) fn repository(path: &str) -> String {
+    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+pub(crate) const RUN_LINE: &str =
+    "# RUN: llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=si-fold-operands %s -o -\n";
+
+/// A function of one block. `body` has an instruction on each line, not indented.
+pub(crate) fn function(name: &str, body: &str) -> String {
+    let body: String = body.trim().lines().map(|line| format!("    {}\n", line.trim())).collect();
+    format!("---\nname: {name}\ntracksRegLiveness: true\nbody: |\n  bb.0:\n{body}...\n")
+}
+
+/// A function in which the pass folds `constant` into an exclusive or.
+pub(crate) fn folding_function(name: &str, constant: i32) -> String {
+    let body = format!(
+        "liveins: $vgpr0
+         %0:vgpr_32 = COPY $vgpr0
+         %1:vgpr_32 = V_MOV_B32_e32 {constant}, implicit $exec
+         %2:vgpr_32 = V_XOR_B32_e64 %1, %0, implicit $exec
+         S_ENDPGM 0, implicit %2"
+    );
+    function(name, &body)
+}
+
+/// An empty folder in which the binary runs.
+pub(crate) struct Sandbox(TempDir);
+
+impl Sandbox {
+    pub(crate) fn new() -> Sandbox {
+        Sandbox(TempDir::new().unwrap())
+    }
+
+    pub(crate) fn path(&self, name: impl AsRef<Path>) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub(crate) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// Writes a shell script and returns its path.
+    pub(crate) fn script(&self, name: &str, body: &str) -> String {
+        // Another test's fork could inherit a file that we have open for writing, and running it
+        // would then fail with "text file busy". So a child writes the copy that runs.
+        let source = self.write(&format!("{name}.source"), format!("#!/bin/sh\n{body}\n"));
+        duct::cmd!("install", "-m", "755", &source, self.path(name)).run().unwrap();
+        fs::remove_file(source).unwrap();
+        self.path(name).to_str().unwrap().to_owned()
+    }
+
+    /// Writes an llc that runs the shell commands `body` when it is asked for the pass, and is the
+    /// real one otherwise. `$LLC` is the real one, and the case is on standard input.
+    pub(crate) fn misbehaving_llc(&self, name: &str, body: &str) -> String {
+        let real = llc();
+        let dispatch =
+            r#"case "$*" in *-run-pass=si-fold-operands*) ;; *) exec "$LLC" "$@" ;; esac"#;
+        self.script(name, &format!("LLC='{real}'\n{dispatch}\n{body}"))
+    }
+
+    /// The binary, ready to run in this folder.
+    pub(crate) fn command(&self) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_difftest"));
+        command.current_dir(self.0.path());
+        command
+    }
+
+    pub(crate) fn difftest(&self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Ran {
+        Ran::of(self.command().args(args))
+    }
+
+    /// The rows of `results.json` in the folder `report`.
+    pub(crate) fn results(&self, report: &str) -> Vec<Value> {
+        let text = self.read(&format!("{report}/results.json"));
+        serde_json::from_str::<Value>(&text).unwrap()["results"].as_array().unwrap().clone()
+    }
+}
+
+/// A finished run of the binary.
+#[derive(Debug)]
+pub(crate) struct Ran {
+    pub status: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    pub(crate) fn of(command: &mut Command) -> Ran {
+        let output = command.output().unwrap();
+        Ran {
+            status: output.status.code(),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
+    }
+
+    #[track_caller]
+    pub(crate) fn exits(self, status: i32) -> Ran {
+        assert_eq!(self.status, Some(status), "{}{}", self.stdout, self.stderr);
+        self
+    }
+
+    /// Asserts that standard output or standard error has `text`.
+    #[track_caller]
+    pub(crate) fn says(self, text: &str) -> Ran {
+        let all = format!("{}{}", self.stdout, self.stderr);
+        assert!(all.contains(text), "no `{text}` in:\n{all}");
+        self
+    }
+}
