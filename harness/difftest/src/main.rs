@@ -4,6 +4,8 @@
 mod commands;
 mod llc;
 mod process;
+mod report;
+mod results;
 mod target;
 
 use std::process::ExitCode;

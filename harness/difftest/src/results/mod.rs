@@ -1,0 +1,21 @@
+//! The model of results.json, which every view renders from.
+//!
+//! This is a stored format: later versions must open what this one writes. A field may be added if
+//! it has a default. Anything else, a new verdict included, needs a new [`SCHEMA`].
+
+mod evidence;
+mod outcome;
+mod run;
+mod text;
+
+pub(crate) use evidence::*;
+pub(crate) use outcome::*;
+pub(crate) use run::*;
+pub(crate) use text::*;
+
+pub(crate) const SCHEMA: u64 = 1;
+
+/// Keeps defaults out of the file, where nearly every result would repeat them.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

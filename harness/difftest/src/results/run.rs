@@ -1,0 +1,112 @@
+//! What holds for a whole run.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Run {
+    pub kind: RunKind,
+    /// The version of difftest. The writer fills it in.
+    pub difftest: String,
+    /// Seconds since the Unix epoch. The writer fills it in.
+    pub started: u64,
+    /// The writer fills it in. For merged shards it is their sum.
+    pub seconds: f64,
+    /// `check` has none.
+    pub llc: Option<Llc>,
+    /// Whether `equivalent` is a finding.
+    pub strict: bool,
+    /// The cases are the ones inside the binary, so their paths may not exist on disk.
+    #[serde(skip_serializing_if = "is_default")]
+    pub bundled: bool,
+    /// Arguments that a command needs to repeat a result, such as `--config FILE` or `-mcpu=gfx900`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub flags: Vec<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub filter: Option<String>,
+    /// The file that `check` judged. Each result's `file` is the input.
+    #[serde(skip_serializing_if = "is_default")]
+    pub after: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub shard: Option<Shard>,
+    /// A hash of what all shards of one run share: every case before sharding, and the config.
+    pub fingerprint: String,
+    /// The faults that the config lists for this llc.
+    #[serde(skip_serializing_if = "is_default")]
+    pub known_faults: Vec<KnownFault>,
+    /// What this run, or this shard, chose not to run.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skipped: Vec<Skipped>,
+    /// Sentences for the reader, such as a warning about an unknown GPU or a fuzzer's seed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub notes: Vec<String>,
+    /// The writer fills it in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub comparison: Option<Comparison>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum RunKind {
+    #[default]
+    Run,
+    /// The output under judgment takes llc's place in each result, and there is no Rust side.
+    Check,
+    Fuzz,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Llc {
+    /// What to give to `--llc` to get it again: a path or a release number.
+    pub name: String,
+    /// The executable.
+    pub path: String,
+    /// Such as `22.1.8` or `23.0.0git`.
+    pub version: String,
+    pub assertions: bool,
+}
+
+/// Shard `index` of `count`, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Shard {
+    pub index: u32,
+    pub count: u32,
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct KnownFault {
+    pub id: String,
+    pub cause: String,
+    /// The case that shows it. If that ran and no result has this fault, it no longer happens.
+    pub case: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Skipped {
+    pub file: String,
+    pub reason: String,
+}
+
+/// The other side of `--baseline` or `--against`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Comparison {
+    pub llc: Option<Llc>,
+    /// The baseline's path, or none for `--against`.
+    pub baseline: Option<String>,
+    /// How many results the other side has.
+    pub functions: usize,
+}
