@@ -3,7 +3,9 @@
 
 mod commands;
 mod llc;
+mod lock;
 mod process;
+mod release;
 mod report;
 mod results;
 mod target;

@@ -1,6 +1,7 @@
 //! The command line. Each subcommand is a module with an `Args` and an `execute`.
 
 mod completions;
+mod fetch;
 mod run;
 
 use anyhow::Result;
@@ -30,6 +31,8 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Fetch releases of llc into the cache, and print their paths
+    Fetch(fetch::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -42,6 +45,7 @@ impl Cli {
     pub(crate) fn execute(self) -> Result<Status> {
         match self.command {
             None => interruptible(run::execute, self.run),
+            Some(Command::Fetch(args)) => interruptible(fetch::execute, args),
             Some(Command::Completions(args)) => completions::execute(args),
         }
     }

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 
 pub(crate) use self::version::Version;
 use crate::process::{self, Finished, Limits};
+use crate::release;
 
 /// The pass under test.
 pub(crate) const PASS: &str = "si-fold-operands";
@@ -32,8 +33,15 @@ impl Llc {
     /// Opens what the user gave for `--llc`: a path, a name on `PATH`, or a release number.
     /// With nothing given, opens the reference release.
     pub(crate) fn find(given: Option<&Path>, limits: Limits) -> Result<Llc> {
-        let default = PathBuf::from(format!("llc-{REFERENCE_MAJOR}"));
-        Llc::open(given.unwrap_or(&default), limits)
+        let reference = || {
+            which::which(format!("llc-{REFERENCE_MAJOR}"))
+                .unwrap_or_else(|_| REFERENCE_MAJOR.to_string().into())
+        };
+        let name = given.map_or_else(reference, Path::to_owned);
+        match name.to_string_lossy().parse() {
+            Ok(number) => Llc::open(&release::llc(number)?, limits),
+            Err(_) => Llc::open(&name, limits),
+        }
     }
 
     /// Opens the program at `path`, or of that name on `PATH`.
