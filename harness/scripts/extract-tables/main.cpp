@@ -1,0 +1,39 @@
+// Writes what LLVM knows about AMDGPU as the tables that difftest-amdgpu is built from.
+
+#include "opcodes.h"
+#include "registers.h"
+
+extern "C" void LLVMInitializeAMDGPUTargetInfo(), LLVMInitializeAMDGPUTarget(),
+    LLVMInitializeAMDGPUTargetMC();
+
+static void writeProcessors(const std::string &Dir, const TargetSubtargetInfo &Subtarget) {
+  ArrayRef<SubtargetFeatureKV> Features = Subtarget.getAllProcessorFeatures();
+  auto rows = [&](const FeatureBitArray &Implied) {
+    std::set<unsigned> Rows;
+    for (auto [Row, Feature] : enumerate(Features))
+      if (Implied.getAsBitset().test(Feature.Value))
+        Rows.insert(Row);
+    return runs(Rows);
+  };
+  auto FeatureTable = openTable(Dir + "/features.tsv", "name, features that it implies");
+  for (const SubtargetFeatureKV &Feature : Features)
+    FeatureTable << Feature.Key << '\t' << rows(Feature.Implies) << '\n';
+  auto GpuTable = openTable(Dir + "/gpus.tsv", "name, features");
+  for (const SubtargetSubTypeKV &Processor : Subtarget.getAllProcessorDescriptions())
+    GpuTable << Processor.Key << '\t' << rows(Processor.Implies) << '\n';
+}
+
+int main(int Count, char **Arguments) {
+  require(Count == 2, "the only argument is the folder to write to");
+  std::string Dir = Arguments[1];
+  LLVMInitializeAMDGPUTargetInfo();
+  LLVMInitializeAMDGPUTarget();
+  LLVMInitializeAMDGPUTargetMC();
+
+  Gpu Any("gfx900");
+  RegisterCodes Codes(*Any.Regs);
+  writeProcessors(Dir, *Any.Subtarget);
+  writeRegisters(Dir, *Any.Regs, Codes);
+  writeClasses(Dir, *Any.Regs, Codes);
+  OpcodeWriter(Dir, Codes).write(Dir);
+}
