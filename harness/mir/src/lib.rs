@@ -1,1 +1,5 @@
 //! A model of AMDGPU machine functions, with a MIR parser and printer.
+
+mod model;
+
+pub use model::*;

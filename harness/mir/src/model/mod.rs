@@ -1,0 +1,19 @@
+//! The function model. A [`Function`] hands out no mutable operand, so its use lists are always right.
+
+mod block;
+mod edit;
+mod entities;
+mod function;
+mod instruction;
+mod layout;
+mod operand;
+mod texts;
+mod use_lists;
+
+pub use block::{BlockData, LiveIn, Successor};
+pub use entities::{Block, Inst, Slot, VReg};
+pub use function::{FloatMode, Function, Properties, VRegData};
+pub use instruction::{Annotations, InstFlags, Instruction};
+pub use layout::Position;
+pub use operand::{Operand, Reg, RegFlags, RegOperand};
+pub use texts::Text;
