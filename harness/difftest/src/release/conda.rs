@@ -94,7 +94,8 @@ fn this_machine() -> Result<VirtualPackages> {
 }
 
 fn client() -> Result<Client> {
-    // ring builds in a fraction of the default provider's time. A second call changes nothing.
+    // A second call changes nothing.
+    #[allow(deprecated, reason = "ring builds quickly, and public packages need no secrecy")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let agent = concat!("difftest/", env!("CARGO_PKG_VERSION"));
     let builder = Client::builder().user_agent(agent).no_gzip();
