@@ -2,6 +2,7 @@
 
 mod completions;
 mod fetch;
+mod merge;
 mod run;
 
 use anyhow::Result;
@@ -31,6 +32,8 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Join the shards of a run into one report
+    Merge(merge::Args),
     /// Fetch releases of llc into the cache, and print their paths
     Fetch(fetch::Args),
     /// Print a completion script for a shell
@@ -45,6 +48,7 @@ impl Cli {
     pub(crate) fn execute(self) -> Result<Status> {
         match self.command {
             None => interruptible(run::execute, self.run),
+            Some(Command::Merge(args)) => interruptible(merge::execute, args),
             Some(Command::Fetch(args)) => interruptible(fetch::execute, args),
             Some(Command::Completions(args)) => completions::execute(args),
         }

@@ -4,13 +4,17 @@
 //! it has a default. Anything else, a new verdict included, needs a new [`SCHEMA`].
 
 mod evidence;
+pub(crate) mod file;
+pub(crate) mod listing;
 mod outcome;
 mod run;
+mod spool;
 mod text;
 
 pub(crate) use evidence::*;
 pub(crate) use outcome::*;
 pub(crate) use run::*;
+pub(crate) use spool::*;
 pub(crate) use text::*;
 
 pub(crate) const SCHEMA: u64 = 1;

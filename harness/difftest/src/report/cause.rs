@@ -1,0 +1,141 @@
+//! What a finding is grouped by, so that one bug in 300 functions is one row.
+//!
+//! A cause leaves out whatever varies between two instances of a bug: register and block numbers,
+//! addresses, positions and names.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use super::align::Alignment;
+use super::evidence::find_instruction;
+use crate::results::listing;
+use crate::results::{Counterexample, Outcome, Side, Text, Texts, Verdict, Verifier};
+
+/// Two findings with the same verdict, blame and cause are taken for the same bug. A match has none.
+pub(crate) fn cause(outcome: &Outcome) -> Option<String> {
+    if outcome.cause.is_some() || outcome.verdict == Verdict::Match {
+        return outcome.cause.clone();
+    }
+    let texts = outcome.texts.as_deref();
+    let specific = match outcome.verdict {
+        Verdict::Miscompile => outcome.counterexample.as_ref().and_then(|it| rewrite(it, texts)),
+        Verdict::Invalid => objection(outcome),
+        Verdict::Crash => {
+            outcome.stack.first().map(|frame| format!("in {}", without_arguments(frame)))
+        }
+        Verdict::Differs | Verdict::Equivalent => texts.and_then(disagreement),
+        _ => None,
+    };
+    let reason = || outcome.reason.as_ref().map(|reason| generalize(reason, outcome));
+    Some(specific.or_else(reason).unwrap_or_else(|| outcome.verdict.to_string()))
+}
+
+/// What changed between the baseline's output and this one.
+pub(super) fn movement(outcome: &Outcome) -> Option<String> {
+    let texts = outcome.texts.as_deref()?;
+    first_difference(("llc", texts.llc.as_ref()?), ("the baseline", texts.before.as_ref()?))
+}
+
+fn objection(outcome: &Outcome) -> Option<String> {
+    let problem = outcome.problems.iter().min_by_key(|problem| {
+        (problem.side == Side::Input, problem.side == Side::Rust, problem.verifier != Verifier::Llc)
+    })?;
+    Some(generalize(&problem.message, outcome))
+}
+
+/// Names the instruction that went wrong, and what the input had in its place.
+fn rewrite(example: &Counterexample, texts: Option<&Texts>) -> Option<String> {
+    let opcode = listing::opcode(&example.instruction)?;
+    let original = || {
+        let texts = texts?;
+        let alignment = Alignment::new(&[&texts.of(example.side)?.raw, &texts.input.as_ref()?.raw]);
+        let line = find_instruction(&alignment.columns[0], &example.instruction)?;
+        alignment.line(alignment.row_of(0, line)?, 1)?.opcode
+    };
+    Some(match original().filter(|&original| original != opcode) {
+        Some(original) => format!("wrong value from {original} rewritten as {opcode}"),
+        None => format!("wrong value from {opcode}"),
+    })
+}
+
+fn disagreement(texts: &Texts) -> Option<String> {
+    let llc = texts.llc.as_ref()?;
+    match &texts.rust {
+        Some(rust) => first_difference(("llc", llc), ("Rust", rust)),
+        None => first_difference(("the output", llc), ("the input", texts.input.as_ref()?)),
+    }
+}
+
+/// A rewritten instruction says more than the dead move that it leaves, so it is preferred.
+fn first_difference((a, first): (&str, &Text), (b, second): (&str, &Text)) -> Option<String> {
+    let alignment = Alignment::new(&[&first.normalized, &second.normalized]);
+    let opcode = |row, column| alignment.line(row, column).and_then(|line| line.opcode);
+    let opcodes = (0..alignment.rows.len())
+        .filter(|&row| alignment.difference(row, 0, 1).is_some())
+        .map(|row| (opcode(row, 0), opcode(row, 1)))
+        .min_by_key(|(x, y)| usize::from(x.is_none()) + usize::from(y.is_none()))?;
+    Some(match opcodes {
+        (Some(x), Some(y)) if x == y => format!("the operands of {x} differ"),
+        (Some(x), Some(y)) => format!("{a} has {x} where {b} has {y}"),
+        (Some(x), None) => format!("only {a} has {x}"),
+        (None, Some(y)) => format!("only {b} has {y}"),
+        (None, None) => "the difference is not in an instruction".to_owned(),
+    })
+}
+
+fn without_arguments(frame: &str) -> String {
+    let frame = frame.replace("(anonymous namespace)::", "");
+    frame.split('(').next().unwrap_or_default().trim().to_owned()
+}
+
+fn generalize(message: &str, outcome: &Outcome) -> String {
+    static PARTICULARS: LazyLock<[(Regex, &str); 5]> = LazyLock::new(|| {
+        [
+            (r"\S+:\d+:\d+: (error: )?", ""),
+            (r"\b(line|column|operand) \d+", "$1 N"),
+            (r"\bbb\.\d+", "bb.N"),
+            (r"%\d+", "%N"),
+            (r"\b0x[0-9a-f]{9,}", "0x…"),
+        ]
+        .map(|(pattern, general)| (Regex::new(pattern).expect("a valid pattern"), general))
+    });
+    let mut message = message.lines().next().unwrap_or_default().to_owned();
+    for (particular, general) in PARTICULARS.iter() {
+        message = particular.replace_all(&message, *general).into_owned();
+    }
+    message.replace(&format!("'{}'", outcome.function), "'…'")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::testing::{invalid, miscompile, outcome};
+
+    #[test]
+    fn a_verifier_message_loses_its_numbers() {
+        let found = cause(&invalid("f", "%12 is killed in bb.3 but read again"));
+        assert_eq!(found.unwrap(), "%N is killed in bb.N but read again");
+    }
+
+    #[test]
+    fn a_crash_is_named_by_the_top_of_its_stack() {
+        let mut crash = Outcome::new("a.mir", "", "f", Verdict::Crash);
+        crash.stack = vec!["(anonymous namespace)::Fold::run(int) const".into(), "main".into()];
+        assert_eq!(cause(&crash).unwrap(), "in Fold::run");
+    }
+
+    #[test]
+    fn a_miscompile_is_named_by_its_rewrite() {
+        let found = cause(&miscompile("f"));
+        assert_eq!(found.unwrap(), "wrong value from V_OR_B32_e64 rewritten as COPY");
+    }
+
+    #[test]
+    fn a_difference_is_named_by_the_rewritten_opcode() {
+        let unfolded = "%0 = S_MOV_B32 1; %1 = COPY %0; S_ENDPGM 0, implicit %1";
+        let folded = "%0 = V_MOV_B32_e32 1; S_ENDPGM 0, implicit %0";
+        let found = cause(&outcome("f", Verdict::Differs, [unfolded, unfolded, folded])).unwrap();
+        assert!(found.ends_with("where Rust has V_MOV_B32_e32"), "{found}");
+    }
+}

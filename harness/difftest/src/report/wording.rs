@@ -1,0 +1,189 @@
+//! The sentences that the terminal, Markdown and HTML share. Each is safe to print.
+
+use std::collections::BTreeMap;
+
+use super::standing::Standing;
+use super::summary::Moved;
+use super::{Summary, commands, plain};
+use crate::results::{Blame, Checked, Llc, Outcome, Run, RunKind, Verdict};
+
+/// Such as `1,204 functions`.
+pub(super) fn count(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+pub(super) fn grouped(number: usize) -> String {
+    match number {
+        ..1000 => number.to_string(),
+        _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
+    }
+}
+
+pub(super) fn function_name(outcome: &Outcome) -> String {
+    if outcome.function.is_empty() {
+        "(whole file)".to_owned()
+    } else {
+        plain::line(&outcome.function)
+    }
+}
+
+pub(super) fn llc(llc: &Llc) -> String {
+    let assertions = if llc.assertions { " with assertions" } else { "" };
+    plain::line(&format!("llc {}{assertions}", llc.version))
+}
+
+/// What was tested.
+pub(super) fn subject(run: &Run) -> String {
+    let tested = run.llc.as_ref().map_or("check".to_owned(), llc);
+    let fuzzed = if run.kind == RunKind::Fuzz { ", fuzzed" } else { "" };
+    let shard = run.shard.map_or(String::new(), |shard| format!(", shard {shard}"));
+    let other = run.comparison.as_ref().map_or(String::new(), |other| {
+        let name = other.llc.as_ref().map_or("an unnamed llc".to_owned(), llc);
+        let kind = if other.baseline.is_some() { "a baseline from " } else { "" };
+        format!(", against {kind}{name}")
+    });
+    format!("{tested}{fuzzed}{shard}{other}")
+}
+
+pub(super) fn headline(summary: &Summary) -> String {
+    let noun = if summary.run.comparison.is_some() { "new finding" } else { "finding" };
+    let functions = count(summary.total(), "function");
+    let mut line = match summary.count(Standing::Failing) {
+        0 => format!("Nothing unexpected in {functions}"),
+        1 => format!("1 {noun} in {functions}"),
+        failing => {
+            let causes = count(summary.groups(Standing::Failing).len(), "cause");
+            format!("{} with {causes} in {functions}", count(failing, noun))
+        }
+    };
+    let others = [
+        (summary.count(Standing::Fixed), "fixed"),
+        (summary.count(Standing::Known), "known"),
+        (summary.count(Standing::Unchanged), "unchanged"),
+        (summary.moved, "moved"),
+    ];
+    let others =
+        others.iter().filter(|it| it.0 > 0).map(|&(n, word)| format!("{} {word}", grouped(n)));
+    let others: Vec<_> = others.collect();
+    if !others.is_empty() {
+        line += &format!(" ({})", others.join(", "));
+    }
+    line
+}
+
+pub(super) fn blame(blame: Blame, run: &Run) -> &'static str {
+    match blame {
+        Blame::Llc if run.llc.is_none() => "the output is wrong",
+        Blame::Llc => "llc is wrong",
+        Blame::Rust => "Rust is wrong",
+        Blame::Both => "both are wrong",
+        Blame::Input => "the input is at fault",
+    }
+}
+
+pub(super) fn meaning(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Miscompile => "An output behaves unlike the input.",
+        Verdict::Invalid => "An output fails verification or cannot be read back.",
+        Verdict::Crash => "A side died.",
+        Verdict::Timeout => "A side ran out of time.",
+        Verdict::Differs => "The text differs, and the checks cannot tell who is right.",
+        Verdict::Unsupported => "llc reads this function and difftest does not.",
+        Verdict::Rejected => "The input was refused before the pass ran.",
+        Verdict::Equivalent => {
+            "The text differs, and the behaviour is the same on every input tried."
+        }
+        Verdict::Match => "The outputs are the same, and the checks found nothing.",
+    }
+}
+
+/// Such as `5 → 7 instructions (+2)`.
+pub(super) fn length_change(moved: &Moved) -> String {
+    moved.instructions.map_or(String::new(), |(before, now)| {
+        format!("{before} → {now} instructions ({:+})", i64::from(now) - i64::from(before))
+    })
+}
+
+/// How a result stands against the baseline's.
+pub(super) fn changes(outcome: &Outcome) -> Vec<String> {
+    let Some(change) = &outcome.change else { return Vec::new() };
+    let mut lines = Vec::new();
+    if change.added {
+        lines.push("The baseline does not have this function.".to_owned());
+    }
+    lines.extend(
+        change.verdict_before.map(|verdict| format!("The baseline's verdict was {verdict}.")),
+    );
+    if change.edited && commands::is_ir(&outcome.file) {
+        lines.push(
+            "The pass's input changed: the case was edited, or is lowered differently.".into(),
+        );
+    } else if change.edited {
+        lines.push("The case was edited, so a different output says nothing about llc.".into());
+    }
+    if let Some((before, now)) = change.counts_before.zip(outcome.counts) {
+        let what = if change.lost_fold { "llc lost a fold" } else { "llc's output moved" };
+        lines.push(format!(
+            "{what}: it went from {} to {} instructions, and from rewriting {} of the input's to {}.",
+            before.llc, now.llc, before.folded, now.folded
+        ));
+    }
+    lines
+}
+
+/// What the run did not see, and whatever else a reader should know before trusting it.
+pub(super) fn remarks(summary: &Summary) -> Vec<String> {
+    let mut lines: Vec<String> = observed(summary).into_iter().collect();
+    for fault in summary.faults_gone() {
+        let (id, case) = (&fault.id, &fault.case);
+        lines.push(format!("The listed fault {id} no longer happens on {case}."));
+    }
+    lines.extend(against_baseline(summary));
+    if summary.flaky > 0 {
+        let functions = count(summary.flaky, "function");
+        lines.push(format!("Flaky: {functions} crashed or timed out, and then did not."));
+    }
+    let mut reasons = BTreeMap::<&str, usize>::new();
+    for skipped in &summary.run.skipped {
+        *reasons.entry(&skipped.reason).or_default() += 1;
+    }
+    for (reason, times) in reasons.into_iter().take(10) {
+        lines.push(format!("{} skipped: {reason}", grouped(times)));
+    }
+    if !summary.left_out.is_empty() {
+        let keys = summary.left_out.iter().map(|(key, &n)| format!("{key} ({})", grouped(n)));
+        let keys = keys.collect::<Vec<_>>().join(", ");
+        lines.push(format!("Left out for this llc, which does not know them: {keys}."));
+    }
+    lines.extend(summary.run.notes.iter().cloned());
+    lines.iter().map(|line| plain::escaped(line)).collect()
+}
+
+fn observed(summary: &Summary) -> Option<String> {
+    let of = |checked| summary.checked.get(&checked).copied().unwrap_or(0);
+    let [full, partial, none] = [Checked::Full, Checked::Partial, Checked::None].map(of);
+    (full + partial + none > 0).then(|| {
+        let [full, partial, none] = [full, partial, none].map(grouped);
+        format!("Changes checked by the interpreter: {full} full, {partial} partial, {none} not observed.")
+    })
+}
+
+fn against_baseline(summary: &Summary) -> Vec<String> {
+    let Some(other) = &summary.run.comparison else { return Vec::new() };
+    let shared = summary.total() - summary.added;
+    // A shard or a filter is expected to cover only part of the baseline.
+    let partial = summary.run.shard.is_some() || summary.run.filter.is_some();
+    let absent = if partial { 0 } else { other.functions.saturating_sub(shared) };
+    let counts = [
+        (summary.edited, "Edited since the baseline, so not compared by output"),
+        (summary.added, "Not in the baseline"),
+        (absent, "In the baseline and not in this run"),
+    ];
+    let counts = counts.iter().filter(|it| it.0 > 0);
+    let mut lines: Vec<_> =
+        counts.map(|&(n, what)| format!("{what}: {}.", count(n, "function"))).collect();
+    if shared == 0 && summary.added > 0 {
+        lines.push("Nothing matched the baseline. Were the cases given by the same paths?".into());
+    }
+    lines
+}

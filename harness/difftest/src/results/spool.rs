@@ -1,0 +1,68 @@
+//! Results parked on disk, to be read back in an order that does not depend on who finished first.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Write};
+use std::ops::Range;
+use std::os::unix::fs::FileExt;
+
+use super::Outcome;
+
+/// Memory holds only where each batch is. A batch is the results of one file under one target.
+pub(crate) struct Spool {
+    file: File,
+    end: u64,
+    batches: BTreeMap<(String, String), Vec<Range<u64>>>,
+    len: usize,
+}
+
+impl Spool {
+    /// `file` should have no name, so that nothing is left behind however the run ends.
+    pub(crate) fn new(file: File) -> Self {
+        Self { file, end: 0, batches: BTreeMap::new(), len: 0 }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    pub(crate) fn push(&mut self, outcome: &Outcome) -> io::Result<()> {
+        let json = serde_json::to_vec(outcome)?;
+        self.file.write_all(&json)?;
+        let start = self.end;
+        self.end += json.len() as u64;
+        self.len += 1;
+        let ranges = self.batches.entry(key(outcome)).or_default();
+        match ranges.last_mut() {
+            Some(last) if last.end == start => last.end = self.end,
+            _ => ranges.push(start..self.end),
+        }
+        Ok(())
+    }
+
+    /// Every batch, by file and then by target. None is empty.
+    pub(crate) fn batches(&self) -> impl Iterator<Item = io::Result<Vec<Outcome>>> {
+        self.batches.values().map(|ranges| self.load(ranges))
+    }
+
+    /// The batch with the file and target of `outcome`, which may be empty.
+    pub(crate) fn batch_of(&self, outcome: &Outcome) -> io::Result<Vec<Outcome>> {
+        self.load(self.batches.get(&key(outcome)).map_or(&[], Vec::as_slice))
+    }
+
+    fn load(&self, ranges: &[Range<u64>]) -> io::Result<Vec<Outcome>> {
+        let mut outcomes = Vec::new();
+        for range in ranges {
+            let mut json = vec![0; (range.end - range.start) as usize];
+            self.file.read_exact_at(&mut json, range.start)?;
+            for outcome in serde_json::Deserializer::from_slice(&json).into_iter() {
+                outcomes.push(outcome?);
+            }
+        }
+        Ok(outcomes)
+    }
+}
+
+fn key(outcome: &Outcome) -> (String, String) {
+    (outcome.file.trim_start_matches("./").to_owned(), outcome.target.clone())
+}
