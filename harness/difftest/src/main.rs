@@ -1,18 +1,21 @@
 //! The `difftest` command: everything that touches the outside world.
 #![allow(dead_code)]
 
+mod case;
 mod commands;
+mod config;
+mod documents;
 mod llc;
 mod lock;
+mod normalize;
 mod process;
 mod release;
 mod report;
 mod results;
 mod target;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
-
-use clap::Parser;
 
 use crate::commands::{Cli, Status};
 
@@ -23,8 +26,17 @@ const SKIP_COMMIT: u8 = 125;
 const INTERRUPTED: u8 = 130;
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
-    let could_not_run = if cli.is_bisect_run() { SKIP_COMMIT } else { COULD_NOT_RUN };
+    let words: Vec<OsString> = std::env::args_os().collect();
+    // Decided before parsing, so that a mistyped flag does not mark a commit as bad.
+    let is_bisect_run = words.iter().any(|word| word == "--bisect-run");
+    let could_not_run = if is_bisect_run { SKIP_COMMIT } else { COULD_NOT_RUN };
+    let cli = match Cli::from_words(words) {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            return ExitCode::from(if usage.use_stderr() { could_not_run } else { 0 });
+        }
+    };
     match cli.execute() {
         Ok(Status::Clean) => ExitCode::SUCCESS,
         Ok(Status::Findings) => ExitCode::FAILURE,

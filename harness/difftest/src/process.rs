@@ -18,6 +18,9 @@ use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
+/// How long a child that ran out of time has between being aborted and being killed.
+const LAST_WORDS: Duration = Duration::from_millis(500);
+
 /// What a child may use. `None` is no limit, and that is the default.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Limits {
@@ -116,6 +119,11 @@ pub(crate) fn supervise(command: &duct::Expression, limits: Limits) -> Result<En
         None => Some(handle.wait()?),
     };
     let ending = output.map_or(Ending::TimedOut, |output| Ending::of(output.status));
+    if ending == Ending::TimedOut {
+        // On this signal llc says which function it is stuck in, and where.
+        let _ = killpg(group.0, Signal::SIGABRT);
+        handle.wait_timeout(LAST_WORDS)?;
+    }
     drop(group);
     handle.wait()?;
     check_interrupt()?;

@@ -2,6 +2,11 @@
 
 use std::fmt;
 
+use difftest_amdgpu::{Feature, Subtarget};
+
+/// The triple for a case that names none. It takes kernels and graphics shaders alike.
+pub(crate) const DEFAULT_TRIPLE: &str = "amdgcn";
+
 /// A set of target flags, the same however a command line spelled and ordered them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Target {
@@ -13,6 +18,11 @@ pub(crate) struct Target {
 }
 
 impl Target {
+    /// The triple or the architecture, whichever llc goes by.
+    pub(crate) fn architecture(&self) -> Option<&str> {
+        self.arch.as_deref().or(self.triple.as_deref())
+    }
+
     /// The flags as llc's arguments.
     pub(crate) fn flags(&self) -> Vec<String> {
         let features = (!self.features.is_empty()).then(|| self.features.join(","));
@@ -29,7 +39,21 @@ impl Target {
 }
 
 impl fmt::Display for Target {
+    /// The flags as a shell would take them.
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.flags().join(" "))
+        let is_plain = |c: char| c.is_ascii_alphanumeric() || "-+=,._".contains(c);
+        let quoted = |flag: String| match shlex::try_quote(&flag) {
+            Ok(quoted) if !flag.chars().all(is_plain) => quoted.into_owned(),
+            _ => flag,
+        };
+        f.write_str(&self.flags().into_iter().map(quoted).collect::<Vec<_>>().join(" "))
     }
+}
+
+pub(crate) fn is_known_gpu(name: &str) -> bool {
+    Subtarget::gpus().any(|gpu| gpu == name)
+}
+
+pub(crate) fn is_known_feature(name: &str) -> bool {
+    Feature::from_name(name).is_some()
 }

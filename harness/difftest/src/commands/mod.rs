@@ -3,7 +3,10 @@
 mod completions;
 mod fetch;
 mod merge;
+mod options;
 mod run;
+
+use std::ffi::OsString;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -22,7 +25,7 @@ pub(crate) enum Status {
 /// Runs llc and a Rust implementation of the pass on each case, checks both outputs against the
 /// input, and writes a report.
 #[derive(Parser)]
-#[command(name = "difftest", version, args_conflicts_with_subcommands = true)]
+#[command(name = "difftest", version = version(), args_conflicts_with_subcommands = true)]
 pub(crate) struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -41,8 +44,12 @@ enum Command {
 }
 
 impl Cli {
-    pub(crate) fn is_bisect_run(&self) -> bool {
-        self.run.bisect_run
+    pub(crate) fn from_words(mut words: Vec<OsString>) -> Result<Cli, clap::Error> {
+        // `fold` reads llc's flags itself.
+        if words.get(1).is_none_or(|word| word != "fold") {
+            options::respell_target_flags(&mut words);
+        }
+        Cli::try_parse_from(words)
     }
 
     pub(crate) fn execute(self) -> Result<Status> {
@@ -53,6 +60,10 @@ impl Cli {
             Some(Command::Completions(args)) => completions::execute(args),
         }
     }
+}
+
+fn version() -> String {
+    format!("{} (tables of LLVM {})", env!("CARGO_PKG_VERSION"), difftest_amdgpu::LLVM_VERSION)
 }
 
 /// Runs a command that starts processes, and so has to clean up after Ctrl-C.

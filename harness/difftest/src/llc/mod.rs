@@ -1,15 +1,24 @@
 //! The llc under test: finding it, asking what it is, and running it.
 
+mod asm_classes;
+mod batch;
+mod diagnosis;
+mod dialect;
+mod lower;
+mod module;
 mod version;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 
+pub(crate) use self::batch::Answer;
+pub(crate) use self::diagnosis::{Failure, FailureKind};
 pub(crate) use self::version::Version;
 use crate::process::{self, Finished, Limits};
-use crate::release;
+use crate::{release, results};
 
 /// The pass under test.
 pub(crate) const PASS: &str = "si-fold-operands";
@@ -27,6 +36,7 @@ pub(crate) struct Llc {
     pub description: String,
     pub has_assertions: bool,
     pub limits: Limits,
+    class_numbers: OnceLock<asm_classes::ClassNumbers>,
 }
 
 impl Llc {
@@ -70,7 +80,30 @@ impl Llc {
              or give --llc a release number"
         );
         let has_assertions = answer.stdout.contains("with assertions");
-        Ok(Llc { path, version, description, has_assertions, limits })
+        Ok(Llc {
+            path,
+            version,
+            description,
+            has_assertions,
+            limits,
+            class_numbers: OnceLock::new(),
+        })
+    }
+
+    /// Whether this is the release that the Rust pass reproduces, rather than any other.
+    pub(crate) fn is_reference(&self) -> bool {
+        // N.0.0 is trunk on the way to release N.
+        self.version.major == REFERENCE_MAJOR && self.version.minor > 0
+    }
+
+    /// `given` is what the user gave for `--llc`.
+    pub(crate) fn for_report(&self, given: Option<&Path>) -> results::Llc {
+        results::Llc {
+            name: given.unwrap_or(&self.path).display().to_string(),
+            path: self.path.display().to_string(),
+            version: self.description.rsplit("LLVM version ").next().unwrap_or("").to_owned(),
+            assertions: self.has_assertions,
+        }
     }
 
     /// Runs llc with `args` on `input`, which it reads from standard input.

@@ -1,0 +1,5 @@
+//! The cases are built into the binary, and cargo would not notice a new one by itself.
+
+fn main() {
+    println!("cargo::rerun-if-changed=cases");
+}

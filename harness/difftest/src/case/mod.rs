@@ -1,0 +1,181 @@
+//! A case: a file of MIR or IR, and the targets that it is to be run for.
+
+mod discover;
+mod run_lines;
+mod source;
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use include_dir::{Dir, include_dir};
+
+pub(crate) use self::discover::{Found, discover};
+use self::run_lines::{Invocation, RunLines};
+pub(crate) use self::source::read_text;
+use crate::config::Config;
+use crate::llc::{Failure, Llc};
+use crate::target::{self, DEFAULT_TRIPLE, Target};
+
+static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
+/// What the paths of the bundled cases start with, as they do in a checkout.
+const BUNDLED_ROOT: &str = "cases";
+
+#[derive(Debug)]
+pub(crate) enum Case {
+    Mir(String),
+    Ir(String),
+    Bitcode(Vec<u8>),
+}
+
+/// What a case's RUN lines come to.
+#[derive(Debug, Default)]
+pub(crate) struct Targets {
+    /// Distinct, in the order of the lines.
+    pub runs: Vec<Target>,
+    /// Why each of the other lines was passed over.
+    pub skipped: Vec<&'static str>,
+}
+
+/// Which of a case's RUN lines give its targets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Lines {
+    /// Those that name the pass or, if none does, all that run llc.
+    ForThePass,
+    All,
+}
+
+impl Case {
+    /// Reads a file or, if there is none at `path`, the bundled case of that path.
+    pub(crate) fn read(path: &Path, config: &Config) -> Result<Case> {
+        let bundled = if path.exists() { None } else { Case::bundled(path) };
+        match bundled {
+            Some(case) => Ok(case),
+            None => Ok(Case::of(path, &source::read_bytes(path, config.max_case_bytes())?)),
+        }
+    }
+
+    fn bundled(path: &Path) -> Option<Case> {
+        let file = BUNDLED.get_file(path.strip_prefix(BUNDLED_ROOT).ok()?)?;
+        Some(Case::of(path, file.contents()))
+    }
+
+    fn of(path: &Path, bytes: &[u8]) -> Case {
+        match extension(path).as_deref() {
+            Some("bc") => Case::Bitcode(bytes.to_owned()),
+            Some("ll") => Case::Ir(source::clean(bytes)),
+            _ => Case::Mir(source::clean(bytes)),
+        }
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        match self {
+            Case::Mir(text) | Case::Ir(text) => text.as_bytes(),
+            Case::Bitcode(bytes) => bytes,
+        }
+    }
+
+    fn text(&self) -> &str {
+        match self {
+            Case::Mir(text) | Case::Ir(text) => text,
+            Case::Bitcode(_) => "",
+        }
+    }
+
+    /// Whether a RUN line names the pass.
+    pub(crate) fn names_pass(&self) -> bool {
+        run_lines::mention_pass(self.text())
+    }
+
+    /// `fallback` is the command line's target, for a case that has no RUN line for llc.
+    pub(crate) fn targets(&self, lines: Lines, fallback: Option<&Target>) -> Result<Targets> {
+        let RunLines { mut invocations, any } = RunLines::read(self.text())?;
+        if lines == Lines::ForThePass && invocations.iter().any(|it| it.names_pass) {
+            invocations.retain(|it| it.names_pass);
+        }
+        if invocations.is_empty() {
+            let obstacle = match fallback {
+                Some(_) => None,
+                None if any => Some("no RUN line runs llc"),
+                None if self.own_triple().is_some() || matches!(self, Case::Bitcode(_)) => None,
+                None => bail!(NoTarget),
+            };
+            let target = fallback.cloned().unwrap_or_default();
+            invocations.push(Invocation { target, obstacle, ..Invocation::default() });
+        }
+        let mut targets = Targets::default();
+        for Invocation { target, obstacle, .. } in invocations {
+            match (obstacle, self.completed(target)) {
+                (_, None) => targets.skipped.push("the target is not amdgcn"),
+                (Some(reason), _) => targets.skipped.push(reason),
+                (None, Some(target)) if !targets.runs.contains(&target) => {
+                    targets.runs.push(target)
+                }
+                (None, Some(_)) => {}
+            }
+        }
+        Ok(targets)
+    }
+
+    /// Supplies the triple that llc would take from the host. None if the target is not ours.
+    fn completed(&self, mut target: Target) -> Option<Target> {
+        if target.architecture().is_none() {
+            let is_ours = target.cpu.as_deref().is_some_and(target::is_known_gpu);
+            target.triple = match self.own_triple() {
+                Some(triple) => Some(triple.to_owned()),
+                None if is_ours || self.names_pass() => Some(DEFAULT_TRIPLE.to_owned()),
+                None => return None,
+            };
+        }
+        target.architecture()?.starts_with("amdgcn").then_some(target)
+    }
+
+    fn own_triple(&self) -> Option<&str> {
+        match self {
+            // Bitcode packs its triple in bits, but repeats it in the table for the linker.
+            Case::Bitcode(bytes) => {
+                let triples = [
+                    "amdgcn-amd-amdhsa",
+                    "amdgcn-amd-amdpal",
+                    "amdgcn-mesa-mesa3d",
+                    DEFAULT_TRIPLE,
+                ];
+                triples.into_iter().find(|it| bytes.windows(it.len()).any(|at| at == it.as_bytes()))
+            }
+            _ => self.text().split_once("target triple = \"")?.1.split('"').next(),
+        }
+    }
+
+    /// The one target that a command for a single case works on: that of the first RUN line.
+    pub(crate) fn first_target(&self, fallback: Option<&Target>) -> Result<Target> {
+        let Targets { runs, skipped } = self.targets(Lines::ForThePass, fallback)?;
+        runs.into_iter().next().with_context(|| format!("nothing to run: {}", skipped.join("; ")))
+    }
+
+    /// The input of the pass. IR is lowered by `llc`, which may refuse it.
+    pub(crate) fn mir(&self, llc: &Llc, target: &Target) -> Result<Result<Cow<'_, str>, Failure>> {
+        if let Case::Mir(text) = self {
+            return Ok(Ok(text.into()));
+        }
+        let invocations = RunLines::read(self.text()).unwrap_or_default().invocations;
+        let gives_target = |it: &Invocation| {
+            it.obstacle.is_none() && self.completed(it.target.clone()).as_ref() == Some(target)
+        };
+        let options = invocations.into_iter().find(gives_target).unwrap_or_default().lowering;
+        Ok(llc.lower(self.bytes(), target, &options)?.map(Cow::Owned))
+    }
+}
+
+/// The error for a case that says nothing about its target.
+#[derive(Debug)]
+pub(crate) struct NoTarget;
+
+impl std::fmt::Display for NoTarget {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("the file has no RUN line; add one, or give a GPU such as -mcpu=gfx900")
+    }
+}
+
+fn extension(path: &Path) -> Option<String> {
+    Some(path.extension()?.to_str()?.to_lowercase())
+}

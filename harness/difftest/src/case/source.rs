@@ -1,0 +1,41 @@
+//! Reading files as people save them.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+/// Reads a file of at most `limit` bytes. It may be a pipe, or have no end.
+pub(super) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let file = File::open(path)?;
+    let size = file.metadata()?.len();
+    let mut bytes = Vec::new();
+    if size <= limit {
+        bytes.reserve(size.try_into()?);
+        file.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
+    }
+    ensure!(
+        size.max(bytes.len() as u64) <= limit,
+        "the file is larger than the limit of {} MiB",
+        limit >> 20
+    );
+    Ok(bytes)
+}
+
+/// Reads a text file of at most `limit` bytes, and cleans it.
+pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
+    Ok(clean(&read_bytes(path, limit)?))
+}
+
+/// The text without a byte-order mark, carriage returns or trailing blanks, and with a final
+/// newline. llc refuses a file for any of these.
+pub(super) fn clean(bytes: &[u8]) -> String {
+    let text = encoding_rs::UTF_8.decode(bytes).0;
+    let mut cleaned = String::with_capacity(text.len() + 1);
+    for line in text.lines() {
+        cleaned.push_str(line.trim_ascii_end());
+        cleaned.push('\n');
+    }
+    cleaned
+}

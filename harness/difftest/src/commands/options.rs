@@ -1,0 +1,98 @@
+//! Options that several commands share.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use difftest_amdgpu::Subtarget;
+
+use crate::config::{self, Config};
+use crate::llc::Llc;
+use crate::target::{self, Target};
+
+const TARGET_FLAGS: [&str; 4] = ["-mtriple", "-march", "-mcpu", "-mattr"];
+
+/// Lets the target flags have one dash, as llc's do.
+pub(super) fn respell_target_flags(words: &mut [OsString]) {
+    for word in words.iter_mut().take_while(|word| *word != "--") {
+        let text = word.to_string_lossy();
+        if text.split('=').next().is_some_and(|flag| TARGET_FLAGS.contains(&flag)) {
+            *word = format!("-{text}").into();
+        }
+    }
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Target, for a case with no RUN line (one dash works too)")]
+pub(super) struct TargetOptions {
+    /// The GPU, such as gfx900
+    #[arg(long, value_name = "GPU")]
+    mcpu: Option<String>,
+    /// The triple [default: the file's own, or amdgcn]
+    #[arg(long, value_name = "TRIPLE")]
+    mtriple: Option<String>,
+    #[arg(long, hide = true)]
+    march: Option<String>,
+    /// Features, such as +wavefrontsize64
+    #[arg(long, value_name = "FEATURES", value_delimiter = ',', allow_hyphen_values = true)]
+    mattr: Vec<String>,
+}
+
+impl TargetOptions {
+    /// None if no target flag was given.
+    pub(super) fn target(&self) -> Result<Option<Target>> {
+        let target = Target {
+            triple: self.mtriple.clone(),
+            arch: self.march.clone(),
+            cpu: self.mcpu.clone(),
+            features: self.mattr.clone(),
+        };
+        if let Some(gpu) = &target.cpu {
+            let gpus = Subtarget::gpus().collect::<Vec<_>>().join(", ");
+            ensure!(target::is_known_gpu(gpu), "unknown GPU `{gpu}`; give one of {gpus}");
+        }
+        for feature in &target.features {
+            ensure!(
+                feature.strip_prefix(['+', '-']).is_some_and(target::is_known_feature),
+                "unknown feature `{feature}`; give + or - and a name that \
+                 `llc -mtriple=amdgcn -mattr=help` lists"
+            );
+        }
+        if let Some(architecture) = target.architecture() {
+            ensure!(
+                architecture.starts_with("amdgcn"),
+                "`{architecture}` is not an AMDGPU target; give one such as amdgcn-amd-amdhsa"
+            );
+        }
+        Ok(Some(target).filter(|it| *it != Target::default()))
+    }
+}
+
+/// What is needed to start llc.
+#[derive(clap::Args)]
+pub(super) struct Settings {
+    /// Seconds that one start of llc may take [default: the config's]
+    #[arg(long, value_name = "SECONDS", value_parser = config::parse_timeout)]
+    timeout: Option<Duration>,
+    /// Settings to lay over the built-in difftest.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+}
+
+impl Settings {
+    pub(super) fn config(&self) -> Result<Config> {
+        Config::load(self.config.as_deref())
+    }
+
+    pub(super) fn llc(&self, given: Option<&Path>, config: &Config) -> Result<Llc> {
+        Llc::find(given, config.limits(self.timeout))
+    }
+
+    /// These settings as words for a command that repeats a result.
+    pub(super) fn flags(&self) -> Vec<String> {
+        let timeout = self.timeout.map(|time| format!("--timeout={}", time.as_secs_f64()));
+        let config = self.config.as_ref().map(|path| format!("--config={}", path.display()));
+        timeout.into_iter().chain(config).collect()
+    }
+}

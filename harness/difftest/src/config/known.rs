@@ -1,0 +1,145 @@
+//! llc's known faults, and whether a finding is one of them.
+//!
+//! An entry must be too narrow to excuse another fault. So it never matches on a file's or a
+//! function's name, and it has to account for everything that went wrong in the function.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Result, ensure};
+use regex::Regex;
+use serde::{Deserialize, Deserializer, de};
+
+use crate::documents::fields_and_body;
+use crate::llc::Version;
+use crate::results::{self, Blame, Outcome, Text, Verdict};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct KnownFault {
+    pub id: String,
+    pub cause: String,
+    pub case: String,
+    /// A fault can change its kind between releases, or come and go.
+    #[serde(rename = "symptom")]
+    symptoms: Vec<Symptom>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Symptom {
+    since: Version,
+    fixed_in: Option<Version>,
+    verdict: Verdict,
+    /// Matches each of the verifiers' messages, or the reason for a crash.
+    message: Option<Pattern>,
+    /// Each matches somewhere in the normalized input.
+    #[serde(default)]
+    input: Vec<Pattern>,
+    /// Matches a line that only llc printed: the wrong instruction.
+    wrong: Option<Pattern>,
+    /// Every other line that only llc printed matches one of these.
+    #[serde(default)]
+    also: Vec<Pattern>,
+}
+
+#[derive(Debug)]
+struct Pattern(Regex);
+
+impl<'de> Deserialize<'de> for Pattern {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Regex::new(&String::deserialize(deserializer)?).map(Pattern).map_err(de::Error::custom)
+    }
+}
+
+impl KnownFault {
+    pub(crate) fn affects(&self, release: Version) -> bool {
+        self.symptoms.iter().any(|symptom| symptom.affects(release))
+    }
+
+    pub(crate) fn explains(&self, outcome: &Outcome, release: Version) -> bool {
+        outcome.blame == Some(Blame::Llc)
+            && self.symptoms.iter().any(|it| it.affects(release) && it.describes(outcome))
+    }
+
+    pub(crate) fn for_report(&self) -> results::KnownFault {
+        results::KnownFault {
+            id: self.id.clone(),
+            cause: self.cause.clone(),
+            case: self.case.clone(),
+        }
+    }
+}
+
+impl Symptom {
+    fn affects(&self, release: Version) -> bool {
+        self.since <= release && self.fixed_in.is_none_or(|fixed| release < fixed)
+    }
+
+    fn describes(&self, outcome: &Outcome) -> bool {
+        let Some(texts) = &outcome.texts else { return false };
+        let input = texts.input.as_ref().map_or("", |text| &text.normalized);
+        outcome.verdict == self.verdict
+            && self.message.as_ref().is_none_or(|it| matches_messages(&it.0, outcome))
+            && self.input.iter().all(|pattern| pattern.0.is_match(input))
+            && self.accounts_for(texts.llc.as_ref().zip(texts.rust.as_ref()))
+    }
+
+    fn accounts_for(&self, outputs: Option<(&Text, &Text)>) -> bool {
+        let Some(wrong) = &self.wrong else { return true };
+        let Some((llc, rust)) = outputs else { return false };
+        let lines = lines_only_in(llc, rust);
+        let expected = |line: &str| self.also.iter().chain([wrong]).any(|it| it.0.is_match(line));
+        lines.iter().any(|line| wrong.0.is_match(line)) && lines.iter().all(|line| expected(line))
+    }
+}
+
+fn matches_messages(pattern: &Regex, outcome: &Outcome) -> bool {
+    match outcome.problems.as_slice() {
+        [] => outcome.reason.as_ref().is_some_and(|reason| pattern.is_match(reason)),
+        problems => problems.iter().all(|problem| pattern.is_match(&problem.message)),
+    }
+}
+
+/// The lines of one body that the other lacks, as they were printed. Both sides give a register of
+/// the input the same number, which normalizing would shift after the first difference.
+fn lines_only_in<'a>(text: &'a Text, other: &Text) -> Vec<&'a str> {
+    let mut unmatched: HashMap<&str, isize> = HashMap::new();
+    for line in body_lines(other) {
+        *unmatched.entry(line).or_default() += 1;
+    }
+    let only_here = |line: &&str| {
+        unmatched.get_mut(*line).is_none_or(|count| {
+            *count -= 1;
+            *count < 0
+        })
+    };
+    body_lines(text).filter(only_here).collect()
+}
+
+fn body_lines(text: &Text) -> impl Iterator<Item = &str> {
+    fields_and_body(&text.raw).1.lines().map(str::trim).filter(|line| !line.is_empty())
+}
+
+pub(super) fn validate(faults: &[KnownFault]) -> Result<()> {
+    let mut ids = HashSet::new();
+    for KnownFault { id, symptoms, .. } in faults {
+        ensure!(ids.insert(id), "the known fault `{id}` is listed twice");
+        ensure!(!symptoms.is_empty(), "the known fault `{id}` has no symptom");
+        for symptom in symptoms {
+            let Symptom { verdict, message, input, wrong, .. } = symptom;
+            let (narrow, needs) = match verdict {
+                Verdict::Miscompile => (wrong.is_some(), "`wrong`"),
+                Verdict::Invalid => (wrong.is_some() && message.is_some(), "`wrong` and `message`"),
+                Verdict::Crash => (!input.is_empty() && message.is_some(), "`input` and `message`"),
+                Verdict::Timeout => (!input.is_empty(), "`input`"),
+                _ => (false, "to be miscompile, invalid, crash or timeout"),
+            };
+            ensure!(narrow, "the known fault `{id}` is too wide: its `{verdict}` needs {needs}");
+            ensure!(
+                symptom.affects(symptom.since),
+                "the known fault `{id}` affects no release: `fixed-in` must come after `since`"
+            );
+        }
+    }
+    Ok(())
+}

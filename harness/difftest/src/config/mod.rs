@@ -1,0 +1,106 @@
+//! difftest.toml: limits, normalizer rules and known faults.
+//!
+//! This is a stored format. A user's file is laid over the built-in one, so a key added later has
+//! its default there and old files keep working.
+
+mod known;
+
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+use toml::{Table, Value};
+
+pub(crate) use self::known::KnownFault;
+use crate::case::read_text;
+use crate::normalize::Normalizer;
+use crate::process::Limits;
+
+const BUILT_IN: &str = include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/config/difftest.toml"));
+const MIB: u64 = 1 << 20;
+const MAX_CONFIG_BYTES: u64 = 4 * MIB;
+/// Keeps a deadline within what the clock can hold.
+const MAX_TIMEOUT_SECONDS: f64 = 1e9;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(crate) struct Config {
+    limits: ConfiguredLimits,
+    pub normalizer: Normalizer,
+    #[serde(default, rename = "known-fault")]
+    pub known_faults: Vec<KnownFault>,
+    /// The settings in a canonical spelling, to tell whether two runs had the same.
+    #[serde(skip)]
+    pub canonical: String,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct ConfiguredLimits {
+    timeout_seconds: f64,
+    llc_memory_mib: u32,
+    llc_output_mib: u32,
+    case_mib: u32,
+}
+
+impl Config {
+    /// The built-in config, with the file at `path` laid over it.
+    pub(crate) fn load(path: Option<&Path>) -> Result<Config> {
+        let Some(path) = path else { return Config::parse("") };
+        read_text(path, MAX_CONFIG_BYTES)
+            .and_then(|text| Config::parse(&text))
+            .with_context(|| format!("cannot use the config {}", path.display()))
+    }
+
+    pub(crate) fn parse(text: &str) -> Result<Config> {
+        let mut table: Table = BUILT_IN.parse()?;
+        overlay(&mut table, text.parse()?);
+        let canonical = table.to_string();
+        let config: Config = table
+            .try_into()
+            .map_err(|error| anyhow!("{}", error.to_string().trim_end().replace('\n', " ")))?;
+        timeout_of(config.limits.timeout_seconds).context("limits.timeout-seconds")?;
+        known::validate(&config.known_faults)?;
+        Ok(Config { canonical, ..config })
+    }
+
+    /// What one start of llc may use. `timeout` is the command line's, if it gave one.
+    pub(crate) fn limits(&self, timeout: Option<Duration>) -> Limits {
+        Limits {
+            time: timeout.or(Some(Duration::from_secs_f64(self.limits.timeout_seconds))),
+            memory: bytes(self.limits.llc_memory_mib),
+            output: bytes(self.limits.llc_output_mib),
+        }
+    }
+
+    pub(crate) fn max_case_bytes(&self) -> u64 {
+        bytes(self.limits.case_mib).unwrap_or(u64::MAX)
+    }
+}
+
+/// Reads the value of `--timeout`.
+pub(crate) fn parse_timeout(text: &str) -> Result<Duration> {
+    timeout_of(text.parse().context("give a number of seconds")?)
+}
+
+fn timeout_of(seconds: f64) -> Result<Duration> {
+    ensure!(
+        seconds > 0.0 && seconds <= MAX_TIMEOUT_SECONDS,
+        "give a number of seconds above 0 and at most {MAX_TIMEOUT_SECONDS}"
+    );
+    Ok(Duration::from_secs_f64(seconds))
+}
+
+fn bytes(mib: u32) -> Option<u64> {
+    (mib > 0).then(|| u64::from(mib) * MIB)
+}
+
+fn overlay(base: &mut Table, changes: Table) {
+    for (key, change) in changes {
+        match (base.get_mut(&key), change) {
+            (Some(Value::Table(section)), Value::Table(changes)) => overlay(section, changes),
+            (_, change) => drop(base.insert(key, change)),
+        }
+    }
+}

@@ -1,0 +1,277 @@
+//! Getting an answer for every function of a file out of few starts of llc.
+//!
+//! llc stops at the first function that goes wrong, and prints nothing for the rest. So that
+//! function is found, from llc's words or else by halving, and the rest go in again without it.
+
+use std::collections::{HashMap, HashSet};
+
+use anyhow::{Result, bail};
+
+use super::diagnosis::{self, Failure, FailureKind, Place};
+use super::dialect::Dialect;
+use super::module::{Module, Owner};
+use super::{Llc, PASS};
+use crate::documents::Documents;
+use crate::target::{self, Target};
+
+/// llc holds about 225 KB for each function, so this many stay well within its memory limit.
+const MAX_FUNCTIONS: usize = 2000;
+/// Text that llc reads in about the time that it takes to start.
+const CHEAP_BYTES: usize = 150_000;
+/// A function that any working llc takes.
+const CONTROL: &str = "---\nname: difftest_control\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n";
+
+/// What llc made of one function.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Answer {
+    /// The function as llc printed it. An invalid one has this too, where llc can print it.
+    pub output: Option<String>,
+    pub failure: Option<Failure>,
+    /// The failure did not repeat.
+    pub flaky: bool,
+    /// The keys and attributes that this llc is too old to be given.
+    pub left_out: Vec<String>,
+}
+
+impl Llc {
+    /// Runs the pass and the verifier. The answers are in the order of `file.functions`.
+    pub(crate) fn fold(&self, file: &Documents, target: &Target) -> Result<Vec<Answer>> {
+        Batch::new(self, file, target, PASS, true).answer()
+    }
+
+    /// Only reads and verifies each function. What llc objects to is `Refused`.
+    pub(crate) fn verify(&self, file: &Documents, target: &Target) -> Result<Vec<Answer>> {
+        Batch::new(self, file, target, "none", true).answer()
+    }
+}
+
+/// How one start of llc went.
+enum Attempt {
+    Printed(String),
+    Failed(Failure, Culprit),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Culprit {
+    Function(usize),
+    Everything,
+    Unknown,
+}
+
+struct Batch<'a> {
+    llc: &'a Llc,
+    file: &'a Documents<'a>,
+    target: &'a Target,
+    args: Vec<String>,
+    dialect: Dialect,
+    answers: Vec<Answer>,
+}
+
+impl<'a> Batch<'a> {
+    fn new(
+        llc: &'a Llc,
+        file: &'a Documents,
+        target: &'a Target,
+        pass: &str,
+        verify: bool,
+    ) -> Self {
+        let mut args = target.flags();
+        args.push(format!("-run-pass={pass}"));
+        args.extend(verify.then(|| "-verify-machineinstrs".to_owned()));
+        args.extend(["-x", "mir", "-", "-o", "-"].map(String::from));
+        let answers = vec![Answer::default(); file.functions.len()];
+        Batch { llc, file, target, args, dialect: Dialect::of(llc.version), answers }
+    }
+
+    fn answer(mut self) -> Result<Vec<Answer>> {
+        for chunk in self.distinct_functions().chunks(MAX_FUNCTIONS) {
+            self.settle(chunk.to_vec(), false)?;
+        }
+        self.print_invalid_functions()?;
+        let ir = self.file.ir.as_ref().map(|ir| self.dialect.ir(ir.text).1).unwrap_or_default();
+        for (answer, function) in self.answers.iter_mut().zip(&self.file.functions) {
+            answer.left_out = self.dialect.function(function.text).1.union(&ir).cloned().collect();
+        }
+        Ok(self.answers)
+    }
+
+    fn distinct_functions(&mut self) -> Vec<usize> {
+        let mut names = HashSet::new();
+        let (distinct, repeated): (Vec<usize>, Vec<usize>) =
+            (0..self.answers.len()).partition(|&at| {
+                let name = &self.file.functions[at].name;
+                name.is_empty() || names.insert(name)
+            });
+        self.fail(&repeated, Failure::new(FailureKind::Refused, "another function has this name"));
+        distinct
+    }
+
+    /// Gives each of `chosen` its answer. `repeats` says that llc is known to die on them, or on a
+    /// set that they are half of, every time.
+    fn settle(&mut self, mut chosen: Vec<usize>, repeats: bool) -> Result<()> {
+        while !chosen.is_empty() {
+            let (failure, culprit) = match self.attempt(&chosen)? {
+                Attempt::Printed(output) => {
+                    self.share_out(&chosen, &output);
+                    return Ok(());
+                }
+                Attempt::Failed(failure, culprit) => (failure, culprit),
+            };
+            let is_verdict = matches!(failure.kind, FailureKind::Refused | FailureKind::Invalid);
+            match culprit {
+                Culprit::Everything => self.fail(&std::mem::take(&mut chosen), failure),
+                Culprit::Function(at) if is_verdict || repeats && chosen.len() == 1 => {
+                    self.fail(&[at], failure);
+                }
+                Culprit::Function(at) => self.confirm(at, &chosen, failure)?,
+                Culprit::Unknown if is_verdict || repeats || self.dies_on(&chosen)? => {
+                    return self.halve(&chosen, failure, !repeats);
+                }
+                Culprit::Unknown => self.mark_flaky(&std::mem::take(&mut chosen), failure),
+            }
+            chosen.retain(|&at| culprit != Culprit::Function(at));
+            // Each failure makes llc read the rest again, which must not grow with their square.
+            if chosen.len() > 1 && self.is_costly(&chosen) {
+                let second_half = chosen.split_off(chosen.len() / 2);
+                self.settle(std::mem::replace(&mut chosen, second_half), false)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs again the function that llc died on.
+    fn confirm(&mut self, at: usize, chosen: &[usize], mut failure: Failure) -> Result<()> {
+        if self.dies_on(&[at])? {
+            self.fail(&[at], failure);
+        } else if chosen.len() == 1 || !self.dies_on(chosen)? {
+            self.mark_flaky(&[at], failure);
+        } else if failure.kind == FailureKind::Crashed {
+            failure.reason += ", but only among the file's other functions";
+            self.fail(&[at], failure);
+        } else {
+            // The functions are too many for the limits, and this one was only the last straw.
+            self.settle(vec![at], false)?;
+        }
+        Ok(())
+    }
+
+    /// Looks for the function that llc fails on without naming it.
+    fn halve(&mut self, chosen: &[usize], mut failure: Failure, is_first: bool) -> Result<()> {
+        if chosen.len() == 1 || is_first && self.fails_on_anything()? {
+            self.fail(chosen, failure);
+            return Ok(());
+        }
+        let (first, second) = chosen.split_at(chosen.len() / 2);
+        self.settle(first.to_vec(), true)?;
+        self.settle(second.to_vec(), true)?;
+        let unexplained = chosen.iter().all(|&at| self.answers[at].failure.is_none());
+        if unexplained && failure.kind == FailureKind::Crashed {
+            failure.reason += ", but only among the file's other functions";
+            self.fail(chosen, failure);
+        }
+        Ok(())
+    }
+
+    fn fails_on_anything(&self) -> Result<bool> {
+        Ok(!self.llc.run(&self.args, CONTROL.as_bytes())?.ending.is_success())
+    }
+
+    fn dies_on(&mut self, chosen: &[usize]) -> Result<bool> {
+        Ok(match self.attempt(chosen)? {
+            Attempt::Printed(_) => false,
+            Attempt::Failed(failure, _) => failure.kind != FailureKind::Refused,
+        })
+    }
+
+    fn attempt(&mut self, chosen: &[usize]) -> Result<Attempt> {
+        let module = Module::compose(self.file, chosen, &self.dialect);
+        let run = self.llc.run(&self.args, self.llc.in_own_numbers(&module.text)?.as_bytes())?;
+        if let Some(failure) = self.llc.missing_target(&run.stderr) {
+            return Ok(Attempt::Failed(failure, Culprit::Everything));
+        }
+        if run.ending.is_success() {
+            return Ok(Attempt::Printed(self.llc.in_our_numbers(&run.stdout).into_owned()));
+        }
+        let (mut failure, place) = diagnosis::diagnose(&run);
+        if failure.reason.starts_with("IO failure on output stream") {
+            let folder = std::env::temp_dir();
+            bail!("llc cannot write in {}: {}", folder.display(), failure.reason);
+        }
+        if self.dialect.learn(&failure.reason) {
+            return self.attempt(chosen);
+        }
+        failure.log = module.with_original_lines(&failure.log);
+        let named = |name| chosen.iter().copied().find(|&at| self.file.functions[at].name == name);
+        let culprit = match (place, chosen) {
+            (_, &[only]) => Culprit::Function(only),
+            (Place::Function(name), _) => named(&*name).map_or(Culprit::Unknown, Culprit::Function),
+            (Place::Line(line), _) => match module.owner_of(line) {
+                Some(Owner::Function(at)) => Culprit::Function(at),
+                Some(Owner::Ir) => Culprit::Everything,
+                None => Culprit::Unknown,
+            },
+            (Place::Unknown, _) => Culprit::Unknown,
+        };
+        Ok(Attempt::Failed(failure, culprit))
+    }
+
+    fn share_out(&mut self, chosen: &[usize], output: &str) {
+        let printed = Documents::split(output).functions;
+        let printed: HashMap<&str, &str> = printed.iter().map(|it| (&*it.name, it.text)).collect();
+        for &at in chosen {
+            let name = &*self.file.functions[at].name;
+            match printed.get(name).filter(|_| !name.is_empty()) {
+                Some(&text) => self.answers[at].output = Some(text.to_owned()),
+                None => {
+                    let reason = "llc ended well, but did not print the function";
+                    let failure = Failure::new(FailureKind::Invalid, reason);
+                    self.fail(&[at], Failure { log: diagnosis::log(output), ..failure });
+                }
+            }
+        }
+    }
+
+    /// llc prints nothing when its verifier objects, so it is asked again without the verifier.
+    fn print_invalid_functions(&mut self) -> Result<()> {
+        let objected = |answer: &Answer| {
+            let failure = answer.failure.as_ref();
+            failure.is_some_and(|it| it.kind == FailureKind::Invalid && !it.objections.is_empty())
+        };
+        let invalid: Vec<usize> =
+            (0..self.answers.len()).filter(|&at| objected(&self.answers[at])).collect();
+        let mut unverified = Batch::new(self.llc, self.file, self.target, PASS, false);
+        unverified.settle(invalid.clone(), true)?;
+        for at in invalid {
+            self.answers[at].output = unverified.answers[at].output.take();
+        }
+        Ok(())
+    }
+
+    fn is_costly(&self, chosen: &[usize]) -> bool {
+        let bytes: usize = chosen.iter().map(|&at| self.file.functions[at].text.len()).sum();
+        bytes > CHEAP_BYTES + self.file.ir.as_ref().map_or(0, |ir| ir.text.len())
+    }
+
+    fn fail(&mut self, chosen: &[usize], failure: Failure) {
+        for &at in chosen {
+            self.answers[at].failure = Some(failure.clone());
+        }
+    }
+
+    fn mark_flaky(&mut self, chosen: &[usize], failure: Failure) {
+        self.fail(chosen, failure);
+        chosen.iter().for_each(|&at| self.answers[at].flaky = true);
+    }
+}
+
+impl Llc {
+    /// Of a GPU or feature that it lacks, llc only warns, and then compiles for something else.
+    pub(super) fn missing_target(&self, stderr: &str) -> Option<Failure> {
+        let (name, kind) = diagnosis::unknown_to_llc(stderr).find(|&(name, kind)| match kind {
+            "processor" => target::is_known_gpu(name),
+            _ => target::is_known_feature(name.trim_start_matches(['+', '-'])),
+        })?;
+        let reason = format!("llc {} does not know the {kind} {name}", self.version);
+        Some(Failure::new(FailureKind::Refused, reason))
+    }
+}
