@@ -48,7 +48,7 @@ addEventListener("DOMContentLoaded", () => {
       "",
       element("td", "", element("span", `pill ${kind.verdict}`, kind.verdict)),
       element("td", "", link, ...kind.tag.map((tag) => element("span", "tag", tag))),
-      ...[file, target, kind.blame, kind.checked].map((text) => element("td", "", text)),
+      ...[file, target.replace(/-m\w+=/g, ""), kind.blame, kind.checked].map((text) => element("td", "", text)),
       element("td", "number", instructions),
     );
   }

@@ -3,18 +3,17 @@
 //! Erasing one instruction renumbers every later register. So registers are compared by the row
 //! that defines them, never by number.
 
-use std::ops::Range;
-use std::time::{Duration, Instant};
-
 use rustc_hash::FxHashMap;
-use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
 
+use super::pairing::{Keyed, Pair, Test, common, pair};
+use crate::results::Text;
 use crate::results::listing::{Line, Listing, split_register, words};
 
-/// Past this, a diff settles for a coarser answer.
-const DIFF_TIME: Duration = Duration::from_secs(2);
-/// The most pairs of rewritten lines to weigh against each other.
-const MAX_PAIRS: usize = 10_000;
+#[derive(Clone, Copy)]
+pub(super) enum Form {
+    Raw,
+    Normalized,
+}
 
 pub(super) struct Alignment<'a> {
     pub columns: Vec<Listing<'a>>,
@@ -29,13 +28,26 @@ type Word<'a> = (Option<(usize, usize)>, &'a str);
 
 impl<'a> Alignment<'a> {
     /// Each text is lined up with those before it, so put the most alike first.
-    pub(super) fn new(texts: &[&'a str]) -> Self {
-        let columns: Vec<_> = texts.iter().map(|text| Listing::new(text)).collect();
+    pub(super) fn new(texts: &[&'a Text], form: Form) -> Self {
+        let raw: Vec<_> = texts.iter().map(|text| Listing::new(&text.raw)).collect();
+        let columns = match form {
+            Form::Raw => raw.clone(),
+            Form::Normalized => texts.iter().map(|text| Listing::new(&text.normalized)).collect(),
+        };
+        let keyed: Vec<_> = columns.iter().zip(&raw).map(|(it, raw)| Keyed::all(it, raw)).collect();
+        // Names are the truth when the texts share their numbering, and mislead when they do not.
+        let tests = [Test::Name, Test::Value, Test::Shape, Test::Likeness];
+        let by_name = Self::paired(columns.clone(), &keyed, &tests);
+        let differences = by_name.differences();
+        let by_value = (differences > 0).then(|| Self::paired(columns, &keyed, &tests[1..]));
+        by_value.filter(|by_value| by_value.differences() < differences).unwrap_or(by_name)
+    }
+
+    fn paired(columns: Vec<Listing<'a>>, keyed: &[Vec<Keyed<'a>>], tests: &[Test]) -> Self {
         let mut rows: Vec<Vec<Option<usize>>> = Vec::new();
         let mut leaders: Vec<Keyed> = Vec::new();
-        for (column, listing) in columns.iter().enumerate() {
-            let lines = Keyed::all(listing);
-            let pairs = pair(&leaders, &lines);
+        for (column, lines) in keyed.iter().enumerate() {
+            let pairs = pair(&leaders, lines, tests);
             let extend = |&(row, line): &Pair| {
                 let mut cells =
                     row.map_or(vec![None; column], |row| std::mem::take(&mut rows[row]));
@@ -48,8 +60,18 @@ impl<'a> Alignment<'a> {
             leaders = pairs.iter().filter_map(leader).collect();
         }
         let mut alignment = Self { columns, rows, definitions: Vec::new() };
-        alignment.definitions = (0..texts.len()).map(|at| alignment.definitions_in(at)).collect();
+        alignment.definitions = (0..keyed.len()).map(|at| alignment.definitions_in(at)).collect();
         alignment
+    }
+
+    /// How many instructions differ from the first column's.
+    fn differences(&self) -> usize {
+        let has_opcode = |row, column| self.line(row, column).is_some_and(|it| it.opcode.is_some());
+        let differs = |row, column| {
+            (has_opcode(row, 0) || has_opcode(row, column)) && !self.agree(row, 0, column)
+        };
+        let in_row = |row| (1..self.columns.len()).filter(|&column| differs(row, column)).count();
+        (0..self.rows.len()).map(in_row).sum()
     }
 
     fn definitions_in(&self, column: usize) -> FxHashMap<&'a str, (usize, usize)> {
@@ -69,23 +91,27 @@ impl<'a> Alignment<'a> {
         self.rows.iter().position(|cells| cells[column] == Some(line))
     }
 
-    fn words(&self, row: usize, column: usize) -> Vec<Word<'a>> {
-        let word = |word: &'a str| match split_register(word) {
+    fn words(&self, row: usize, column: usize) -> impl Iterator<Item = Word<'a>> {
+        let word = move |word: &'a str| match split_register(word) {
             (Some(register), rest) => match self.definitions[column].get(register) {
                 Some(&place) => (Some(place), rest),
                 None => (None, word),
             },
             (None, _) => (None, word),
         };
-        self.line(row, column).map_or(Vec::new(), |line| words(line.text).map(word).collect())
+        words(self.line(row, column).map_or("", |line| line.text)).map(word)
+    }
+
+    pub(super) fn agree(&self, row: usize, column: usize, other: usize) -> bool {
+        self.words(row, column).eq(self.words(row, other))
     }
 
     /// For each word of a cell, whether the cell of `other` lacks it. None if the cells agree.
     pub(super) fn difference(&self, row: usize, column: usize, other: usize) -> Option<Vec<bool>> {
-        let (ours, theirs) = (self.words(row, column), self.words(row, other));
-        if ours == theirs {
+        if self.agree(row, column, other) {
             return None;
         }
+        let [ours, theirs] = [column, other].map(|at| self.words(row, at).collect::<Vec<_>>());
         let by_place: Vec<bool> = ours.iter().zip(&theirs).map(|(a, b)| a != b).collect();
         let mut by_diff = vec![true; ours.len()];
         for (at, _) in common(&ours, &theirs) {
@@ -98,114 +124,15 @@ impl<'a> Alignment<'a> {
     }
 }
 
-#[derive(Clone, Copy)]
-struct Keyed<'a> {
-    line: Line<'a>,
-    /// From the strictest to the loosest.
-    keys: [u64; 2],
-}
-
-impl<'a> Keyed<'a> {
-    fn all(listing: &Listing<'a>) -> Vec<Self> {
-        let keyed = |(&line, value): (&Line<'a>, u64)| Self { line, keys: [value, line.shape()] };
-        listing.lines.iter().zip(listing.value_keys()).map(keyed).collect()
-    }
-}
-
-type Pair = (Option<usize>, Option<usize>);
-
-/// Every index of both sides, in order.
-fn pair(old: &[Keyed], new: &[Keyed]) -> Vec<Pair> {
-    let mut pairs = Vec::new();
-    refine((old, new), (0..old.len(), 0..new.len()), 0, &mut pairs);
-    pairs
-}
-
-/// Pairs the lines whose keys at `level` agree, and tries a looser test on the gaps between them.
-fn refine(
-    sides: (&[Keyed], &[Keyed]),
-    (old, new): (Range<usize>, Range<usize>),
-    level: usize,
-    pairs: &mut Vec<Pair>,
-) {
-    let (old_lines, new_lines) = (&sides.0[old.clone()], &sides.1[new.clone()]);
-    if old.is_empty() || new.is_empty() || level > 2 {
-        pairs.extend(old.map(|at| (Some(at), None)).chain(new.map(|at| (None, Some(at)))));
-        return;
-    }
-    let keys = |lines: &[Keyed]| lines.iter().map(|line| line.keys[level]).collect::<Vec<_>>();
-    let anchors = match level {
-        0 | 1 => common(&keys(old_lines), &keys(new_lines)),
-        _ => most_alike(old_lines, new_lines),
-    };
-    let mut next = (old.start, new.start);
-    for (a, b) in anchors.into_iter().map(|(a, b)| (old.start + a, new.start + b)) {
-        refine(sides, (next.0..a, next.1..b), level + 1, pairs);
-        pairs.push((Some(a), Some(b)));
-        next = (a + 1, b + 1);
-    }
-    refine(sides, (next.0..old.end, next.1..new.end), level + 1, pairs);
-}
-
-fn common<T: Ord + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<(usize, usize)> {
-    let deadline = Some(Instant::now() + DIFF_TIME);
-    let equal = |op| match op {
-        DiffOp::Equal { old_index, new_index, len } => {
-            (old_index..old_index + len).zip(new_index..)
-        }
-        _ => (0..0).zip(0..),
-    };
-    let ops = capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline);
-    ops.into_iter().flat_map(equal).collect()
-}
-
-/// The order-keeping pairing with the greatest total likeness.
-fn most_alike(old: &[Keyed], new: &[Keyed]) -> Vec<(usize, usize)> {
-    if old.len() * new.len() > MAX_PAIRS {
-        return Vec::new();
-    }
-    let mut best = vec![vec![0; new.len() + 1]; old.len() + 1];
-    for (a, first) in old.iter().enumerate().rev() {
-        for (b, second) in new.iter().enumerate().rev() {
-            let paired = best[a + 1][b + 1] + likeness(&first.line, &second.line);
-            best[a][b] = paired.max(best[a + 1][b]).max(best[a][b + 1]);
-        }
-    }
-    let (mut a, mut b, mut pairs) = (0, 0, Vec::new());
-    while a < old.len() && b < new.len() {
-        if best[a][b] == best[a + 1][b] {
-            a += 1;
-        } else if best[a][b] == best[a][b + 1] {
-            b += 1;
-        } else {
-            pairs.push((a, b));
-            (a, b) = (a + 1, b + 1);
-        }
-    }
-    pairs
-}
-
-/// Zero for lines that should not share a row.
-fn likeness(a: &Line, b: &Line) -> usize {
-    let (Some(first), Some(second)) = (a.opcode, b.opcode) else {
-        let same_key = a.opcode == b.opcode && words(a.text).next() == words(b.text).next();
-        return usize::from(same_key);
-    };
-    let family = |opcode: &str| opcode.rsplit_once("_e").map_or(opcode.len(), |it| it.0.len());
-    let same_family = first[..family(first)] == second[..family(second)];
-    let shared = words(a.text).take(16).filter(|&word| words(b.text).take(16).any(|it| it == word));
-    1 + 16 * usize::from(same_family) + shared.count()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::report::testing::document;
+    use crate::report::testing::text;
 
     /// The marked words of each row of the second text that differs from the first.
     fn marked(first: &str, second: &str) -> Vec<String> {
-        let (first, second) = (document(first), document(second));
-        let alignment = Alignment::new(&[&first, &second]);
+        let (first, second) = (text(first), text(second));
+        let alignment = Alignment::new(&[&first, &second], Form::Normalized);
         let row = |row| {
             let marks = alignment.difference(row, 1, 0)?;
             let text = alignment.line(row, 1).map_or("", |line| line.text);
@@ -227,6 +154,12 @@ mod tests {
             "%0 = S_MOV_B32 7; %1 = COPY $sgpr0; %2 = S_OR_B32 %1, %0; S_ENDPGM 0, implicit %2";
         let output = "%0 = COPY $sgpr0; %1 = S_OR_B32 %0, 7; S_ENDPGM 0, implicit %1";
         assert_eq!(marked(input, output), ["", "7"]);
+    }
+
+    #[test]
+    fn a_rewritten_instruction_stays_on_its_row() {
+        let input = "%0 = S_MOV_B32 7; %1 = COPY %0; S_ENDPGM 0, implicit %1";
+        assert_eq!(marked(input, "%1 = S_MOV_B32 7; S_ENDPGM 0, implicit %1"), ["", "S_MOV_B32 7"]);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::align::Alignment;
+use super::align::{Alignment, Form};
 use super::evidence::find_instruction;
 use crate::results::listing;
 use crate::results::{Counterexample, Outcome, Side, Text, Texts, Verdict, Verifier};
@@ -49,7 +49,7 @@ fn rewrite(example: &Counterexample, texts: Option<&Texts>) -> Option<String> {
     let opcode = listing::opcode(&example.instruction)?;
     let original = || {
         let texts = texts?;
-        let alignment = Alignment::new(&[&texts.of(example.side)?.raw, &texts.input.as_ref()?.raw]);
+        let alignment = Alignment::new(&[texts.of(example.side)?, texts.input.as_ref()?], Form::Raw);
         let line = find_instruction(&alignment.columns[0], &example.instruction)?;
         alignment.line(alignment.row_of(0, line)?, 1)?.opcode
     };
@@ -69,10 +69,10 @@ fn disagreement(texts: &Texts) -> Option<String> {
 
 /// A rewritten instruction says more than the dead move that it leaves, so it is preferred.
 fn first_difference((a, first): (&str, &Text), (b, second): (&str, &Text)) -> Option<String> {
-    let alignment = Alignment::new(&[&first.normalized, &second.normalized]);
+    let alignment = Alignment::new(&[first, second], Form::Normalized);
     let opcode = |row, column| alignment.line(row, column).and_then(|line| line.opcode);
     let opcodes = (0..alignment.rows.len())
-        .filter(|&row| alignment.difference(row, 0, 1).is_some())
+        .filter(|&row| !alignment.agree(row, 0, 1))
         .map(|row| (opcode(row, 0), opcode(row, 1)))
         .min_by_key(|(x, y)| usize::from(x.is_none()) + usize::from(y.is_none()))?;
     Some(match opcodes {
@@ -134,8 +134,8 @@ mod tests {
     #[test]
     fn a_difference_is_named_by_the_rewritten_opcode() {
         let unfolded = "%0 = S_MOV_B32 1; %1 = COPY %0; S_ENDPGM 0, implicit %1";
-        let folded = "%0 = V_MOV_B32_e32 1; S_ENDPGM 0, implicit %0";
+        let folded = "%1 = V_MOV_B32_e32 1; S_ENDPGM 0, implicit %1";
         let found = cause(&outcome("f", Verdict::Differs, [unfolded, unfolded, folded])).unwrap();
-        assert!(found.ends_with("where Rust has V_MOV_B32_e32"), "{found}");
+        assert_eq!(found, "llc has COPY where Rust has V_MOV_B32_e32");
     }
 }

@@ -13,6 +13,7 @@ mod html;
 mod junit;
 mod markdown;
 mod merge;
+mod pairing;
 mod plain;
 mod standing;
 mod summary;

@@ -5,14 +5,15 @@ use crate::results::{
 };
 
 /// A function of one block, from instructions separated by `; `.
-pub(super) fn document(body: &str) -> String {
-    format!("name: f\nbody: |\n  bb.0:\n    {}\n", body.replace("; ", "\n    "))
+pub(super) fn text(body: &str) -> Text {
+    let raw = format!("name: f\nbody: |\n  bb.0:\n    {}\n", body.replace("; ", "\n    "));
+    Text { normalized: raw.clone(), raw }
 }
 
 /// From the bodies of the input, llc's output and the Rust output.
 pub(super) fn outcome(function: &str, verdict: Verdict, bodies: [&str; 3]) -> Outcome {
     let [input, llc, rust] =
-        bodies.map(document).map(|raw| Some(Text { normalized: raw.clone(), raw }));
+        bodies.map(text).map(Some);
     let mut outcome = Outcome::new("a.mir", "-mcpu=gfx900", function, verdict);
     outcome.set_texts(Texts { input, llc, rust, before: None });
     outcome

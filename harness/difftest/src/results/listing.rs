@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHasher};
 
+#[derive(Clone)]
 pub(crate) struct Listing<'a> {
     pub lines: Vec<Line<'a>>,
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use askama::filters::{Escaper, Html};
 
-use crate::report::align::Alignment;
+use crate::report::align::{Alignment, Form};
 use crate::report::{evidence, plain, wording};
 use crate::results::listing::{Line, Listing, word_ranges};
 use crate::results::{Outcome, Run, Side, Text, Texts};
@@ -59,11 +59,8 @@ impl Views {
         let (roles, columns): (Vec<Role>, Vec<&Text>) =
             columns.iter().filter_map(|&(role, text)| Some((role, text.as_ref()?))).unzip();
         let notes = notes(outcome, texts);
-        let table = |form: fn(&Text) -> &str| {
-            let texts: Vec<_> = columns.iter().map(|text| form(text)).collect();
-            Table::new(Alignment::new(&texts), &roles, &notes)
-        };
-        let (normalized, raw) = (table(|text| &text.normalized), table(|text| &text.raw));
+        let [normalized, raw] = [Form::Normalized, Form::Raw]
+            .map(|form| Table::new(Alignment::new(&columns, form), &roles, &notes));
         let header_differs = normalized.header_differs();
         (!roles.is_empty()).then(|| Self {
             headings: raw.shown_columns().into_iter().map(|at| roles[at].heading(run)).collect(),
@@ -119,6 +116,13 @@ struct Table<'a> {
     roles: &'a [Role],
     /// Row, column and text.
     notes: Vec<(usize, usize, &'a str)>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Shown,
+    Unchanged,
+    Header,
 }
 
 /// How one cell differs from its neighbours, by word. None where it does not.
@@ -196,18 +200,25 @@ impl<'a> Table<'a> {
             let first = (0..rows).position(|row| self.in_body(row)).unwrap_or(0);
             shown[first..rows.min(first + 40)].fill(true);
         }
-        let kinds: Vec<_> = (0..rows).map(|row| (row, shown[row] && eligible(row))).collect();
+        let kind = |row: usize| match (shown[row] && eligible(row), self.in_body(row)) {
+            (true, _) => Kind::Shown,
+            (false, true) => Kind::Unchanged,
+            (false, false) => Kind::Header,
+        };
+        let has_text = |&row: &usize| self.any_line(row, |it| !matches!(it.text.trim(), "" | "---" | "..."));
+        let kinds: Vec<_> = (0..rows).filter(has_text).map(|row| (row, kind(row))).collect();
         kinds.chunk_by(|a, b| a.1 == b.1).map(|run| self.stretch(run, &marks)).collect()
     }
 
-    fn stretch(&self, run: &[(usize, bool)], marks: &[Vec<Marks>]) -> Stretch {
-        let collapsed = if run[0].1 || run.len() <= CONTEXT { 0 } else { run.len() };
-        let what = if run[0].0 == 0 { "before the first change" } else { "with no change" };
+    fn stretch(&self, run: &[(usize, Kind)], marks: &[Vec<Marks>]) -> Stretch {
+        let (collapsed, what) = match run[0].1 {
+            Kind::Header => (run.len(), "of header"),
+            Kind::Unchanged if run.len() > 2 * CONTEXT => (run.len(), "with no change"),
+            _ => (0, ""),
+        };
         let mut rows = String::new();
         let columns = self.shown_columns();
-        let has_text =
-            |row| self.any_line(row, |line| !matches!(line.text.trim(), "" | "---" | "..."));
-        for &(row, _) in run.iter().filter(|it| collapsed <= MAX_COLLAPSED && has_text(it.0)) {
+        for &(row, _) in run.iter().filter(|_| collapsed <= MAX_COLLAPSED) {
             rows += "<tr>";
             for &column in &columns {
                 self.write_cell(row, column, &marks[row][column], &mut rows);
