@@ -1,3 +1,4 @@
 //! Tests of the `difftest` binary, one module for each command or concern.
 
+mod reports;
 mod support;

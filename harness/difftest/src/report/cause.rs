@@ -49,7 +49,8 @@ fn rewrite(example: &Counterexample, texts: Option<&Texts>) -> Option<String> {
     let opcode = listing::opcode(&example.instruction)?;
     let original = || {
         let texts = texts?;
-        let alignment = Alignment::new(&[texts.of(example.side)?, texts.input.as_ref()?], Form::Raw);
+        let alignment =
+            Alignment::new(&[texts.of(example.side)?, texts.input.as_ref()?], Form::Raw);
         let line = find_instruction(&alignment.columns[0], &example.instruction)?;
         alignment.line(alignment.row_of(0, line)?, 1)?.opcode
     };

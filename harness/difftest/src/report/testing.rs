@@ -12,8 +12,7 @@ pub(super) fn text(body: &str) -> Text {
 
 /// From the bodies of the input, llc's output and the Rust output.
 pub(super) fn outcome(function: &str, verdict: Verdict, bodies: [&str; 3]) -> Outcome {
-    let [input, llc, rust] =
-        bodies.map(text).map(Some);
+    let [input, llc, rust] = bodies.map(text).map(Some);
     let mut outcome = Outcome::new("a.mir", "-mcpu=gfx900", function, verdict);
     outcome.set_texts(Texts { input, llc, rust, before: None });
     outcome

@@ -205,7 +205,8 @@ impl<'a> Table<'a> {
             (false, true) => Kind::Unchanged,
             (false, false) => Kind::Header,
         };
-        let has_text = |&row: &usize| self.any_line(row, |it| !matches!(it.text.trim(), "" | "---" | "..."));
+        let has_text =
+            |&row: &usize| self.any_line(row, |it| !matches!(it.text.trim(), "" | "---" | "..."));
         let kinds: Vec<_> = (0..rows).filter(has_text).map(|row| (row, kind(row))).collect();
         kinds.chunk_by(|a, b| a.1 == b.1).map(|run| self.stretch(run, &marks)).collect()
     }
