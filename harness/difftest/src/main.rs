@@ -4,6 +4,7 @@
 mod case;
 mod commands;
 mod config;
+mod diagnostic;
 mod documents;
 mod llc;
 mod lock;

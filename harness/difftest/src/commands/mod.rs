@@ -2,6 +2,7 @@
 
 mod completions;
 mod fetch;
+mod fold;
 mod merge;
 mod options;
 mod run;
@@ -35,6 +36,8 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run the Rust pass alone on a MIR file, and print what llc would
+    Fold(fold::Args),
     /// Join the shards of a run into one report
     Merge(merge::Args),
     /// Fetch releases of llc into the cache, and print their paths
@@ -55,6 +58,7 @@ impl Cli {
     pub(crate) fn execute(self) -> Result<Status> {
         match self.command {
             None => interruptible(run::execute, self.run),
+            Some(Command::Fold(args)) => fold::execute(args),
             Some(Command::Merge(args)) => interruptible(merge::execute, args),
             Some(Command::Fetch(args)) => interruptible(fetch::execute, args),
             Some(Command::Completions(args)) => completions::execute(args),

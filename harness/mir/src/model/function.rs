@@ -4,6 +4,7 @@ use super::layout::Layout;
 use super::texts::Texts;
 use super::use_lists::{Role, UseLists};
 use super::{Block, BlockData, Inst, Instruction, Operand, Reg, Slot, Text, VReg};
+use crate::document::Document;
 use difftest_amdgpu::{OperandName, PhysReg, RegClass, Subtarget};
 use std::ops::{Index, IndexMut};
 
@@ -12,6 +13,7 @@ pub struct Function {
     pub name: String,
     pub subtarget: Subtarget,
     pub properties: Properties,
+    pub(crate) document: Document,
     pub(super) blocks: Vec<BlockData>,
     pub(super) insts: Vec<Instruction>,
     pub(super) vregs: Vec<VRegData>,
@@ -55,6 +57,12 @@ pub struct VRegData {
     pub name: Option<Text>,
     /// The register that the allocator should prefer.
     pub hint: Option<Reg>,
+    /// What a register has instead of a class before instruction selection; `_` is none yet.
+    pub(crate) bank: Option<&'static str>,
+    /// Such as `s32`.
+    pub(crate) generic_type: Option<Text>,
+    /// Whether it holds a value in inactive lanes too.
+    pub is_whole_wave: bool,
 }
 
 impl Default for FloatMode {
@@ -89,6 +97,7 @@ impl Function {
             name: name.into(),
             subtarget,
             properties: Properties::default(),
+            document: Document::default(),
             blocks: Vec::new(),
             insts: Vec::new(),
             vregs: Vec::new(),
@@ -97,6 +106,16 @@ impl Function {
             use_lists: UseLists::new(),
             texts: Texts::default(),
         }
+    }
+
+    /// The function's `liveins:` list: each register, with the virtual one that copies it.
+    pub fn live_ins(&self) -> &[(PhysReg, Option<VReg>)] {
+        &self.document.live_ins
+    }
+
+    /// As llc has it after reading: one definition for each register, and no `isSSA: false`.
+    pub fn is_ssa(&self) -> bool {
+        self.properties.is_ssa
     }
 
     /// In layout order. The first is the entry.

@@ -1,0 +1,123 @@
+//! `difftest fold`: the Rust pass alone, as a stand-in for `llc -run-pass=si-fold-operands`.
+
+mod flags;
+
+use std::ffi::OsString;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use difftest_amdgpu::{Feature, LLVM_VERSION, Subtarget};
+use difftest_mir::{FunctionText, Module, ParseError, ReadOptions, Style, print_function};
+
+use self::flags::{Flags, Pass};
+use super::Status;
+use crate::{case, diagnostic};
+
+const MAX_INPUT_BYTES: u64 = 1 << 30;
+/// More errors than these in one file are only counted.
+const ERRORS_SHOWN: usize = 20;
+
+#[derive(clap::Args)]
+#[command(disable_help_flag = true)]
+pub(super) struct Args {
+    /// llc's flags and a MIR file; `difftest fold --help` lists them
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    arguments: Vec<OsString>,
+}
+
+pub(super) fn execute(args: Args) -> Result<Status> {
+    let flags = Flags::from_llc_spelling(args.arguments);
+    ensure!(
+        !flags.run_pass.contains(&Pass::SiFoldOperands),
+        "this build has no pass; use -run-pass=none"
+    );
+    let (name, source) = read(&flags.file)?;
+    let features = flags.mattr.join(",");
+    let (triple, cpu) = (flags.triple(), flags.mcpu.as_deref().unwrap_or(""));
+    let options =
+        ReadOptions { triple: &triple, cpu, features: &features, ..ReadOptions::default() };
+    warn_of_unknown_names(&options);
+
+    let module = Module::parse(&source).map_err(|error| report(&name, &source, &[error]))?;
+    let triple = module.triple(&options);
+    ensure!(
+        flags.march.is_some() || triple.starts_with("amdgcn"),
+        "the pass runs only on amdgcn, not on '{triple}'"
+    );
+    let mut documents = vec![module.print_ir(&options)];
+    let mut errors = Vec::new();
+    for text in module.functions() {
+        match fold(text, &options, &flags) {
+            Ok(document) => documents.push(document),
+            Err(error) => errors.push(error),
+        }
+    }
+    if !errors.is_empty() {
+        return Err(report(&name, &source, &errors));
+    }
+    write(&flags.output, &documents)
+        .with_context(|| format!("cannot write {}", flags.output.display()))?;
+    Ok(Status::Clean)
+}
+
+fn fold(
+    text: FunctionText<'_>,
+    options: &ReadOptions<'_>,
+    flags: &Flags,
+) -> Result<String, ParseError> {
+    let function = text.parse(options)?;
+    Ok(print_function(
+        &function,
+        if flags.simplify_mir == Some(true) { Style::Minimal } else { Style::Full },
+    ))
+}
+
+/// The file's name for messages, and its text.
+fn read(path: &Path) -> Result<(String, String)> {
+    let (name, path) = match path.to_str() {
+        Some("-") => ("<stdin>".to_owned(), Path::new("/dev/stdin")),
+        _ => (path.display().to_string(), path),
+    };
+    let text = case::read_text(path, MAX_INPUT_BYTES);
+    Ok((name.clone(), text.with_context(|| format!("cannot read {name}"))?))
+}
+
+fn write(path: &Path, documents: &[String]) -> std::io::Result<()> {
+    let mut out: Box<dyn Write> = if path == Path::new("-") {
+        Box::new(std::io::stdout().lock())
+    } else {
+        Box::new(std::fs::File::create(path)?)
+    };
+    match documents.iter().try_for_each(|document| out.write_all(document.as_bytes())) {
+        // A reader such as `head` has seen enough.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}
+
+/// As llc does, go on without a GPU or feature that nobody knows.
+fn warn_of_unknown_names(options: &ReadOptions<'_>) {
+    let warn = |what: &str, name: &str| {
+        let style = anstyle::AnsiColor::Yellow.on_default().bold();
+        anstream::eprintln!(
+            "{style}warning:{style:#} LLVM {LLVM_VERSION} has no {what} '{name}'; ignoring it"
+        );
+    };
+    if !options.cpu.is_empty() && !Subtarget::gpus().any(|gpu| gpu == options.cpu) {
+        warn("GPU", options.cpu);
+    }
+    for feature in options.features.split(',').map(|feature| feature.trim_start_matches(['+', '-']))
+    {
+        if !feature.is_empty() && Feature::from_name(&feature.to_lowercase()).is_none() {
+            warn("feature", feature);
+        }
+    }
+}
+
+/// Shows each error with its line, and gives the one that ends the command.
+fn report(name: &str, source: &str, errors: &[ParseError]) -> anyhow::Error {
+    errors.iter().take(ERRORS_SHOWN).for_each(|error| diagnostic::print(name, source, error));
+    let count = errors.len();
+    anyhow::anyhow!("cannot read {name}: {count} error{}", if count == 1 { "" } else { "s" })
+}

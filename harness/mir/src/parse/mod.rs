@@ -1,0 +1,76 @@
+//! Reads one function's document into the model, leaving it as llc has it after reading.
+//!
+//! Instructions are inserted in the order of the text, which gives the use lists llc's order.
+
+mod body;
+mod completion;
+mod constant;
+mod cursor;
+mod header;
+mod instruction;
+mod label;
+mod memory;
+mod metadata;
+mod operand;
+mod registers;
+mod scope;
+
+use difftest_amdgpu::Subtarget;
+use registers::VRegNames;
+use scope::Scope;
+
+use crate::document::{Document, Signature, read_record, schema};
+use crate::error::{Result, count_lines};
+use crate::ir::Attributes;
+use crate::yaml::{self, Node};
+use crate::{Function, FunctionText, Operand, ReadOptions};
+
+struct Reader<'a> {
+    function: Function,
+    scope: Scope<'a>,
+    vregs: VRegNames<'a>,
+    /// Room for the operands of the instruction being read.
+    operands: Vec<Operand>,
+}
+
+pub(crate) fn function(text: FunctionText<'_>, options: &ReadOptions<'_>) -> Result<Function> {
+    let attributes = text.attributes();
+    let mut function = Function::new(text.name(), subtarget(text, &attributes, options));
+    function.properties.optnone = attributes.get("optnone").is_some();
+    function.document = Document::new(Signature::new(&attributes));
+    let Some(document) = text.document() else {
+        header::imply_bare(&mut function, &attributes);
+        return Ok(function);
+    };
+
+    let root = yaml::parse(document)?;
+    root.entries()?;
+    text.check_name(root.require("name")?.at)?;
+    let scope = Scope::new(text, &root, options.reading)?;
+    let mut reader = Reader { function, scope, vregs: VRegNames::default(), operands: Vec::new() };
+    reader.register_list(root.list("registers")?)?;
+    reader.live_in_list(root.list("liveins")?)?;
+    let body = root.get("body").map_or(Ok(""), Node::literal)?;
+    reader.define_blocks(body)?;
+    reader.function.document.record = read_record(&root, schema::FUNCTION, &reader.scope)?;
+    if !body.is_empty() {
+        let before_body = &document[..body.as_ptr().addr() - document.as_ptr().addr()];
+        reader.body(body, (text.line() + count_lines(before_body)) as u32)?;
+    }
+    reader.check_all_classified()?;
+    reader.header(&root)?;
+    Ok(reader.function)
+}
+
+fn subtarget(
+    text: FunctionText<'_>,
+    attributes: &Attributes<'_>,
+    options: &ReadOptions<'_>,
+) -> Subtarget {
+    let features = [attributes.get("target-features").unwrap_or(""), options.features].join(",");
+    Subtarget::new(
+        text.module.triple(options),
+        attributes.get("target-cpu").unwrap_or(options.cpu),
+        &features,
+    )
+}
