@@ -6,6 +6,7 @@ mod commands;
 mod config;
 mod diagnostic;
 mod documents;
+mod judge;
 mod llc;
 mod lock;
 mod normalize;
@@ -13,6 +14,7 @@ mod process;
 mod release;
 mod report;
 mod results;
+mod run;
 mod target;
 
 use std::ffi::OsString;

@@ -1,4 +1,12 @@
 //! Tests of the `difftest` binary, one module for each command or concern.
 
+mod bad_input;
+mod check;
+mod command_line;
+mod finding_cases;
+mod misbehaving_llc;
+mod other_releases;
 mod reports;
+mod saved_files;
 mod support;
+mod verdicts;

@@ -134,3 +134,36 @@ impl Ran {
         self
     }
 }
+
+impl Sandbox {
+    /// Writes a case for gfx900 with a function of each name, in which the pass folds a constant.
+    pub(crate) fn case(&self, file: &str, functions: &[&str]) {
+        let functions: String = functions.iter().map(|name| folding_function(name, 7)).collect();
+        self.write(file, RUN_LINE.to_owned() + &functions);
+    }
+
+    /// Runs cases under `llc`, with the report in `out`. No word of `args` may have a space.
+    pub(crate) fn run_with(&self, llc: &str, args: &str) -> Ran {
+        self.difftest(["--llc", llc, "--out", "out"].into_iter().chain(args.split_whitespace()))
+    }
+
+    /// The same under the reference llc.
+    pub(crate) fn run(&self, args: &str) -> Ran {
+        self.run_with(&llc(), args)
+    }
+
+    /// Some fields of each row of the report in `out`, joined by spaces. Null ones are left out.
+    pub(crate) fn rows(&self, fields: &[&str]) -> Vec<String> {
+        let describe = |row: &Value| {
+            let values = fields.iter().map(|&field| &row[field]).filter(|value| !value.is_null());
+            let words = values.map(|it| it.as_str().map_or_else(|| it.to_string(), str::to_owned));
+            words.collect::<Vec<_>>().join(" ").trim().to_owned()
+        };
+        self.results("out").iter().map(describe).collect()
+    }
+
+    /// Each row's function, verdict and blame.
+    pub(crate) fn verdicts(&self) -> Vec<String> {
+        self.rows(&["function", "verdict", "blame"])
+    }
+}

@@ -1,5 +1,6 @@
 //! The command line. Each subcommand is a module with an `Args` and an `execute`.
 
+mod check;
 mod completions;
 mod fetch;
 mod fold;
@@ -27,6 +28,7 @@ pub(crate) enum Status {
 /// input, and writes a report.
 #[derive(Parser)]
 #[command(name = "difftest", version = version(), args_conflicts_with_subcommands = true)]
+#[command(after_help = run::EXAMPLES)]
 pub(crate) struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -38,6 +40,8 @@ pub(crate) struct Cli {
 enum Command {
     /// Run the Rust pass alone on a MIR file, and print what llc would
     Fold(fold::Args),
+    /// Judge any rewrite of SSA machine code against its input
+    Check(check::Args),
     /// Join the shards of a run into one report
     Merge(merge::Args),
     /// Fetch releases of llc into the cache, and print their paths
@@ -59,6 +63,7 @@ impl Cli {
         match self.command {
             None => interruptible(run::execute, self.run),
             Some(Command::Fold(args)) => fold::execute(args),
+            Some(Command::Check(args)) => interruptible(check::execute, args),
             Some(Command::Merge(args)) => interruptible(merge::execute, args),
             Some(Command::Fetch(args)) => interruptible(fetch::execute, args),
             Some(Command::Completions(args)) => completions::execute(args),

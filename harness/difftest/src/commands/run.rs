@@ -1,16 +1,125 @@
 //! `difftest [PATH…]`: run both passes on each case and write a report.
 
-use anyhow::{Result, bail};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use regex::Regex;
 
 use super::Status;
+use super::options::{Settings, TargetOptions};
+use crate::config::Config;
+use crate::judge::Judge;
+use crate::llc::Llc;
+use crate::report::{Baseline, Writer};
+use crate::results::{Run, Shard};
+use crate::run::{self, Plan, Selection};
+use crate::target::Target;
+
+pub(super) const EXAMPLES: &str = "\
+Examples:
+  difftest --llc build/bin/llc                       the bundled cases
+  difftest --llc 21.1.8 llvm/test/CodeGen/AMDGPU     LLVM's tests of the pass, under a release
+  difftest kernel.ll -mcpu=gfx942                    a program of your own
+  difftest --llc new/llc --against old/llc           what a patch changes
+  difftest --baseline last-night/results.json        fail only on what is new
+
+Exit status: 0 nothing unexpected, 1 findings, 2 could not run.";
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
+    /// Cases (.mir, .ll, .bc) or folders of them [default: the bundled cases]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// The llc to test: a path, or a release number to fetch [default: LLVM 22's]
+    #[arg(long)]
+    llc: Option<PathBuf>,
+    /// Where the report goes
+    #[arg(long, value_name = "DIR", default_value = "reports/latest")]
+    out: PathBuf,
+    /// How many cases run at once [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+    /// Run only the functions whose name, or whose file's path, matches
+    #[arg(long, value_name = "REGEX")]
+    filter: Option<Regex>,
+    /// Take every AMDGPU file in a folder, and not only the tests of this pass
+    #[arg(long)]
+    all: bool,
+    /// Count `equivalent` as a finding
+    #[arg(long)]
+    strict: bool,
+    /// Run part K of N, counted from 1; `difftest merge` joins the parts
+    #[arg(long, value_name = "K/N", value_parser = run::parse_shard)]
+    shard: Option<Shard>,
+    /// Compare with an earlier run, and fail only on what is new
+    #[arg(long, value_name = "RESULTS_JSON")]
+    baseline: Option<PathBuf>,
+    /// Compare with another llc, and fail only on what is new
+    #[arg(long, value_name = "LLC", conflicts_with = "baseline")]
+    against: Option<PathBuf>,
     /// Exit with 125 when the run cannot be made, as `git bisect run` wants
     #[arg(long)]
-    pub(super) bisect_run: bool,
+    bisect_run: bool,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    target: TargetOptions,
 }
 
-pub(crate) fn execute(_: Args) -> Result<Status> {
-    bail!("running cases is not implemented")
+pub(crate) fn execute(args: Args) -> Result<Status> {
+    let config = args.settings.config()?;
+    let fallback = args.target.target()?;
+    run::start_threads(args.jobs)?;
+    let selection =
+        Selection { all: args.all, filter: args.filter.as_ref(), fallback: fallback.as_ref() };
+    let plan = Plan::make(&args.paths, selection, args.shard, &config)?;
+    let mut baseline = args.baseline.as_deref().map(Baseline::open).transpose()?;
+    let llc = args.settings.llc(args.llc.as_deref(), &config)?;
+    let other =
+        args.against.as_deref().map(|it| args.settings.llc(Some(it), &config)).transpose()?;
+    let writer = Writer::create(&args.out)?;
+    plan.warnings
+        .iter()
+        .for_each(|warning| anstream::eprintln!("warning: {}", warning.escape_debug()));
+
+    // Both sides of a comparison must get the same input, and the older llc can read only its own.
+    let lowering = other.as_ref().filter(|other| other.version <= llc.version).unwrap_or(&llc);
+    let describe = |llc: &Llc, given: &Option<PathBuf>| Run {
+        llc: Some(llc.for_report(given.as_deref())),
+        ..args.describe(&plan, llc, &config, fallback.as_ref())
+    };
+    if let Some(other) = &other {
+        let theirs = Writer::create(&args.out)?;
+        run::execute(&plan, &Judge::new(other, &config), lowering, &theirs)?;
+        baseline = Some(theirs.into_baseline(describe(other, &args.against))?);
+    }
+    let functions = run::execute(&plan, &Judge::new(&llc, &config), lowering, &writer)?;
+    // What IR holds is known only now. A shard may well be empty, and `merge` still needs it.
+    ensure!(functions > 0 || args.shard.is_some(), run::no_cases(selection, &plan.skipped));
+
+    let summary = writer.finish(describe(&llc, &args.llc), baseline)?;
+    summary.print();
+    Ok(if summary.fails() { Status::Findings } else { Status::Clean })
+}
+
+impl Args {
+    fn describe(&self, plan: &Plan, llc: &Llc, config: &Config, fallback: Option<&Target>) -> Run {
+        let mut flags = self.settings.flags();
+        flags.extend(self.all.then(|| "--all".to_owned()));
+        flags.extend(fallback.iter().flat_map(|target| target.flags()));
+        let known = config.known_faults.iter().filter(|fault| fault.affects(llc.version));
+        Run {
+            strict: self.strict,
+            bundled: self.paths.is_empty(),
+            flags,
+            filter: self.filter.as_ref().map(Regex::to_string),
+            shard: self.shard,
+            fingerprint: plan.fingerprint.clone(),
+            known_faults: known.map(|fault| fault.for_report()).collect(),
+            skipped: plan.skipped.clone(),
+            notes: plan.warnings.clone(),
+            ..Run::default()
+        }
+    }
 }

@@ -217,7 +217,8 @@ impl<'a> Batch<'a> {
 
     fn share_out(&mut self, chosen: &[usize], output: &str) {
         let printed = Documents::split(output).functions;
-        let printed: HashMap<&str, &str> = printed.iter().map(|it| (&*it.name, it.text)).collect();
+        let whole = printed.iter().filter(|it| it.text.trim_end().ends_with("\n..."));
+        let printed: HashMap<&str, &str> = whole.map(|it| (&*it.name, it.text)).collect();
         for &at in chosen {
             let name = &*self.file.functions[at].name;
             match printed.get(name).filter(|_| !name.is_empty()) {

@@ -34,14 +34,15 @@ fn field(key: &str) -> Field {
         "name" | "stackProtector" | "functionContext" | "scavengeFI" | "vgprForAGPRCopy"
         | "longBranchReservedReg" => "''",
         "registers" | "liveins" | "fixedStack" | "stack" | "entry_values" | "callSites"
-        | "debugValueSubstitutions" | "constants" | "wwmReservedRegs" | "machineMetadataNodes"
+        | "debugValueSubstitutions" | "constants" | "wwmReservedRegs"
         | "calleeSavedRegisters" | "jumpTable" => "[]",
         "frameInfo" | "machineFunctionInfo" | "mode" => "{}",
         "maxCallFrameSize" => "4294967295",
         "scratchRSrcReg" => "'$private_rsrc_reg'",
         "frameOffsetReg" => "'$fp_reg'",
         "stackPtrOffsetReg" => "'$sp_reg'",
-        "occupancy" | "argumentInfo" | "maxAlignment" | "sgprForEXECCopy" => return Field::Derived,
+        "occupancy" | "argumentInfo" | "maxAlignment" | "sgprForEXECCopy"
+        | "machineMetadataNodes" => return Field::Derived,
         _ => return Field::ReleaseSpecific,
     })
 }

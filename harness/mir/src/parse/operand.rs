@@ -133,7 +133,10 @@ fn opaque(cursor: &mut Cursor<'_>, scope: &Scope<'_>) -> Result<String> {
         [b'<', b'm', ..] => machine_symbol(cursor)?,
         [b'%', b'c', ..] => format!("%const.{}", scope.constants.find(cursor, "%const.")?.0),
         [b'%', b'j', ..] => {
-            return Ok(format!("%jump-table.{}", scope.jump_tables.find(cursor, "%jump-table.")?.0));
+            return Ok(format!(
+                "%jump-table.{}",
+                scope.jump_tables.find(cursor, "%jump-table.")?.0
+            ));
         }
         [b'!' | b'<', ..] => return scope.metadata(cursor),
         [b'0'..=b'9' | b'-', ..] => return Ok(immediate(cursor)?.to_string()),

@@ -1,0 +1,67 @@
+//! Parsing the functions of one text for one target.
+
+use std::collections::HashMap;
+
+use difftest_mir::{ErrorKind, Function, FunctionText, Module, ParseError, ReadOptions, Reading};
+
+use crate::target::Target;
+
+/// Why a function could not be read.
+#[derive(Clone, Debug)]
+pub(super) struct Unreadable {
+    pub kind: ErrorKind,
+    pub reason: String,
+    /// The place, with its text underlined.
+    pub log: Option<String>,
+}
+
+pub(super) struct Reader<'a> {
+    name: &'a str,
+    text: &'a str,
+    module: Result<&'a Module<'a>, &'a ParseError>,
+    functions: HashMap<&'a str, FunctionText<'a>>,
+    options: ReadOptions<'a>,
+}
+
+impl Reader<'_> {
+    /// Lends `work` a reader of `text`, which errors call `name`.
+    pub(super) fn with<T>(
+        name: &str,
+        text: &str,
+        target: &Target,
+        reading: Reading,
+        work: impl FnOnce(&Reader) -> T,
+    ) -> T {
+        let features = target.features.join(",");
+        let triple = target.triple.as_deref().unwrap_or("");
+        let cpu = target.cpu.as_deref().unwrap_or("");
+        let options = ReadOptions { triple, cpu, features: &features, reading };
+        let module = Module::parse(text);
+        let mut functions = HashMap::new();
+        for function in module.iter().flat_map(Module::functions) {
+            functions.entry(function.name()).or_insert(function);
+        }
+        work(&Reader { name, text, module: module.as_ref(), functions, options })
+    }
+
+    pub(super) fn function(&self, name: &str) -> Result<Function, Unreadable> {
+        self.module.map_err(|error| self.unreadable(error))?;
+        let function = self.functions.get(name).ok_or_else(|| Unreadable {
+            kind: ErrorKind::Syntax,
+            reason: format!("{} has no function '{name}'", self.name),
+            log: None,
+        })?;
+        function.parse(&self.options).map_err(|error| self.unreadable(&error))
+    }
+
+    /// A module of this text's IR and some printed functions.
+    pub(super) fn module_of<'b>(&self, functions: impl Iterator<Item = &'b str>) -> String {
+        let ir = self.module.map(|module| module.print_ir(&self.options)).unwrap_or_default();
+        functions.fold(ir, |module, function| module + function)
+    }
+
+    fn unreadable(&self, error: &ParseError) -> Unreadable {
+        let log = crate::diagnostic::render(self.name, self.text, error);
+        Unreadable { kind: error.kind, reason: error.message.clone(), log: Some(log) }
+    }
+}

@@ -1,0 +1,169 @@
+//! Deciding what a run will do, before llc is started.
+//!
+//! Each file is read here and again when its turn comes, so that a plan holds no text.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use rayon::prelude::*;
+use regex::Regex;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use super::shard;
+use crate::case::{self, Case, Found, Lines, NoTarget};
+use crate::config::Config;
+use crate::documents::Documents;
+use crate::judge;
+use crate::results::{Shard, Skipped};
+use crate::target::{self, Target};
+
+/// Starting llc takes as long as reading this many bytes.
+const START_COST: u64 = 150_000;
+
+/// Which files and functions the user asked for.
+#[derive(Clone, Copy)]
+pub(crate) struct Selection<'a> {
+    pub all: bool,
+    pub filter: Option<&'a Regex>,
+    /// The target for a case with no RUN line.
+    pub fallback: Option<&'a Target>,
+}
+
+impl Selection<'_> {
+    pub(super) fn wants(&self, file: &str, function: &str) -> bool {
+        self.filter.is_none_or(|filter| filter.is_match(file) || filter.is_match(function))
+    }
+}
+
+pub(crate) struct Plan<'a> {
+    pub(super) selection: Selection<'a>,
+    pub(super) files: Vec<PlannedFile>,
+    pub skipped: Vec<Skipped>,
+    pub warnings: Vec<String>,
+    /// The same for every shard of one run.
+    pub fingerprint: String,
+}
+
+pub(super) struct PlannedFile {
+    pub found: Found,
+    pub name: String,
+    /// Or why the file cannot be run at all.
+    pub targets: Result<Vec<Target>, String>,
+    pub size: u64,
+    /// Its functions can go through one llc with those of other files.
+    pub can_share: bool,
+    skipped: Vec<&'static str>,
+    hash: u64,
+}
+
+impl<'a> Plan<'a> {
+    pub(crate) fn make(
+        paths: &[PathBuf],
+        selection: Selection<'a>,
+        shard: Option<Shard>,
+        config: &Config,
+    ) -> Result<Plan<'a>> {
+        let found = case::discover(paths)?.into_par_iter();
+        let mut files: Vec<_> =
+            found.filter_map(|it| PlannedFile::of(it, selection, config)).collect();
+        ensure!(files.iter().any(|file| file.runs() > 0), no_cases(selection, &skipped(&files)));
+
+        let mut fingerprint = Xxh3::new();
+        fingerprint.update(config.canonical.as_bytes());
+        for file in &files {
+            fingerprint.update(format!("{:?}", (&file.name, file.hash, &file.targets)).as_bytes());
+        }
+        if let Some(Shard { index, count }) = shard {
+            let weighed: Vec<_> = files.iter().map(|file| (&*file.name, file.weight())).collect();
+            let mut shards = shard::assign(&weighed, count).into_iter();
+            files.retain(|_| shards.next() == Some(index));
+        }
+        Ok(Plan {
+            selection,
+            skipped: skipped(&files),
+            warnings: files.iter().flat_map(PlannedFile::warnings).collect(),
+            fingerprint: format!("{:016x}", fingerprint.digest()),
+            files,
+        })
+    }
+}
+
+impl PlannedFile {
+    /// None if the file is no case, or has nothing that the filter wants.
+    fn of(found: Found, selection: Selection, config: &Config) -> Option<PlannedFile> {
+        let case = found.read(config);
+        let (name, targets, skipped) = (found.name(), Ok(Vec::new()), Vec::new());
+        let mut file =
+            PlannedFile { found, name, targets, size: 0, can_share: false, skipped, hash: 0 };
+        let case = match case {
+            Ok(case) => case,
+            Err(error) => {
+                file.targets = Err(format!("cannot read the file: {error:#}"));
+                return selection.wants(&file.name, "").then_some(file);
+            }
+        };
+        if !(file.found.is_named || selection.all || case.names_pass()) {
+            return None;
+        }
+        if let Case::Mir(text) = &case {
+            let documents = Documents::split(text);
+            let names = documents.functions.iter().map(|function| &*function.name);
+            if !names.chain([""]).any(|function| selection.wants(&file.name, function)) {
+                return None;
+            }
+            file.can_share = judge::can_share_llc(&documents);
+        }
+        let lines = if selection.all { Lines::All } else { Lines::ForThePass };
+        match case.targets(lines, selection.fallback) {
+            Ok(targets) => (file.targets, file.skipped) = (Ok(targets.runs), targets.skipped),
+            Err(error) if error.is::<NoTarget>() && !file.found.is_named => {
+                file.skipped.push("the file names no target");
+            }
+            Err(error) => file.targets = Err(format!("{error:#}")),
+        }
+        (file.size, file.hash) = (case.bytes().len() as u64, xxh3_64(case.bytes()));
+        Some(file)
+    }
+
+    fn runs(&self) -> u64 {
+        self.targets.as_ref().map_or(1, |targets| targets.len() as u64)
+    }
+
+    fn weight(&self) -> u64 {
+        self.runs() * self.cost()
+    }
+
+    /// Roughly the time that one target takes, in bytes read.
+    pub(super) fn cost(&self) -> u64 {
+        self.size + if self.can_share { START_COST / 10 } else { START_COST }
+    }
+
+    fn warnings(&self) -> impl Iterator<Item = String> {
+        let gpus = self.targets.iter().flatten().filter_map(|target| target.cpu.as_deref());
+        let unknown = gpus.filter(|gpu| !target::is_known_gpu(gpu));
+        unknown.map(|gpu| format!("{}: unknown GPU `{gpu}`, taken as a generic one", self.name))
+    }
+}
+
+fn skipped(files: &[PlannedFile]) -> Vec<Skipped> {
+    let lines =
+        files.iter().flat_map(|file| file.skipped.iter().map(|&reason| (&file.name, reason)));
+    lines.map(|(file, reason)| Skipped { file: file.clone(), reason: reason.to_owned() }).collect()
+}
+
+/// The error for a run with nothing to do.
+pub(crate) fn no_cases(selection: Selection, skipped: &[Skipped]) -> String {
+    let advice = match (selection.filter, skipped) {
+        (Some(filter), _) => format!("no function's name or file's path matches --filter {filter}"),
+        (None, [first, ..]) => {
+            format!("{} skipped, such as {:?}, because {}", skipped.len(), first.file, first.reason)
+        }
+        (None, []) if selection.all => "give a folder that has .mir, .ll or .bc files".to_owned(),
+        (None, []) => {
+            "in a folder, a file counts when a RUN line names si-fold-operands; name the \
+                       file itself, or use --all to take every AMDGPU file"
+                .to_owned()
+        }
+    };
+    format!("no cases found: {advice}")
+}
