@@ -1,6 +1,7 @@
 //! The `difftest` command: everything that touches the outside world.
 #![allow(dead_code)]
 
+mod bisect;
 mod case;
 mod commands;
 mod config;

@@ -1,8 +1,10 @@
 //! Tests of the `difftest` binary, one module for each command or concern.
 
 mod bad_input;
+mod bisect;
 mod check;
 mod command_line;
+mod fetch;
 mod finding_cases;
 mod misbehaving_llc;
 mod other_releases;

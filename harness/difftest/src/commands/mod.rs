@@ -1,5 +1,6 @@
 //! The command line. Each subcommand is a module with an `Args` and an `execute`.
 
+mod bisect;
 mod check;
 mod completions;
 mod fetch;
@@ -44,6 +45,8 @@ enum Command {
     Check(check::Args),
     /// Join the shards of a run into one report
     Merge(merge::Args),
+    /// Find the release or the commit at which llc changed
+    Bisect(bisect::Args),
     /// Fetch releases of llc into the cache, and print their paths
     Fetch(fetch::Args),
     /// Print a completion script for a shell
@@ -65,6 +68,7 @@ impl Cli {
             Some(Command::Fold(args)) => fold::execute(args),
             Some(Command::Check(args)) => interruptible(check::execute, args),
             Some(Command::Merge(args)) => interruptible(merge::execute, args),
+            Some(Command::Bisect(args)) => interruptible(bisect::execute, args),
             Some(Command::Fetch(args)) => interruptible(fetch::execute, args),
             Some(Command::Completions(args)) => completions::execute(args),
         }

@@ -9,6 +9,7 @@ use difftest_amdgpu::Subtarget;
 
 use crate::config::{self, Config};
 use crate::llc::Llc;
+use crate::process::Limits;
 use crate::target::{self, Target};
 
 const TARGET_FLAGS: [&str; 4] = ["-mtriple", "-march", "-mcpu", "-mattr"];
@@ -86,7 +87,11 @@ impl Settings {
     }
 
     pub(super) fn llc(&self, given: Option<&Path>, config: &Config) -> Result<Llc> {
-        Llc::find(given, config.limits(self.timeout))
+        Llc::find(given, self.limits(config))
+    }
+
+    pub(super) fn limits(&self, config: &Config) -> Limits {
+        config.limits(self.timeout)
     }
 
     /// These settings as words for a command that repeats a result.

@@ -10,6 +10,7 @@ mod commands;
 mod evidence;
 mod folder;
 mod html;
+mod issue;
 mod junit;
 mod markdown;
 mod merge;
@@ -25,6 +26,8 @@ mod writer;
 
 pub(crate) use baseline::Baseline;
 pub(crate) use cause::cause;
+pub(crate) use issue::Issue;
 pub(crate) use merge::merge;
+pub(crate) use plain::line as printable;
 pub(crate) use summary::Summary;
 pub(crate) use writer::Writer;

@@ -19,7 +19,7 @@ pub(super) fn escaped(text: &str) -> String {
 }
 
 /// One line of bounded length.
-pub(super) fn line(text: &str) -> String {
+pub(crate) fn line(text: &str) -> String {
     match text.char_indices().nth(MAX_LINE) {
         Some((end, _)) => escaped(&text[..end]) + "…",
         None => escaped(text),

@@ -1,0 +1,162 @@
+//! The case being bisected: running one llc on it, and choosing the change to follow.
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use serde::Serialize;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::behaviour::{Behaviour, Change};
+use super::{Results, Trial};
+use crate::case::{Case, Lines};
+use crate::config::Config;
+use crate::documents::Documents;
+use crate::judge::{Judge, Source};
+use crate::llc::{Llc, PASS};
+use crate::process::Limits;
+use crate::results::Outcome;
+use crate::target::Target;
+
+pub(crate) struct Subject<'a> {
+    pub(super) name: String,
+    pub(super) limits: Limits,
+    case: Case,
+    targets: Vec<Target>,
+    function: Option<String>,
+    config: &'a Config,
+}
+
+impl<'a> Subject<'a> {
+    /// Reads the case now, since it may lie in the checkout that is about to move.
+    pub(crate) fn read(
+        path: &Path,
+        function: Option<String>,
+        fallback: Option<&Target>,
+        (config, limits): (&'a Config, Limits),
+    ) -> Result<Subject<'a>> {
+        let case = Case::read(path, config)?;
+        let targets = case.targets(Lines::ForThePass, fallback)?;
+        ensure!(!targets.runs.is_empty(), "nothing to run: {}", targets.skipped.join("; "));
+        if let Case::Mir(text) = &case {
+            check_functions(text, function.as_deref())?;
+        }
+        let name = path.display().to_string();
+        Ok(Subject { name, limits, case, targets: targets.runs, function, config })
+    }
+
+    /// All that the results depend on, besides llc.
+    pub(super) fn fingerprint(&self) -> impl Serialize {
+        let targets: Vec<String> = self.targets.iter().map(Target::to_string).collect();
+        let settings = (&self.config.canonical, self.limits.time);
+        (xxh3_64(self.case.bytes()), targets, &self.function, settings)
+    }
+
+    pub(super) fn is_ir(&self) -> bool {
+        !matches!(self.case, Case::Mir(_))
+    }
+
+    /// The input of the pass under the target of `outcome`.
+    pub(super) fn input<'s>(&'s self, older: &'s Results, outcome: &Outcome) -> &'s str {
+        let at = self.targets.iter().position(|target| target.to_string() == outcome.target);
+        self.input_at(&older.lowered, at.unwrap_or_default())
+    }
+
+    fn input_at<'s>(&'s self, lowered: &'s [String], target: usize) -> &'s str {
+        match &self.case {
+            Case::Mir(text) => text,
+            _ => &lowered[target],
+        }
+    }
+
+    /// Judges `llc` on its own lowering of the case.
+    pub(super) fn lower_and_judge(&self, llc: &Llc) -> Result<Trial> {
+        let mut lowered = Vec::new();
+        for target in self.targets.iter().filter(|_| self.is_ir()) {
+            match self.case.mir(llc, target)? {
+                Ok(mir) => lowered.push(mir.into_owned()),
+                Err(failure) => return Ok(Err(format!("the pass never ran: {}", failure.reason))),
+            }
+        }
+        let results = self.judge(llc, &lowered)?;
+        Ok(Ok(Results { lowered, ..results }))
+    }
+
+    pub(super) fn judge_newer_end(&self, llc: &Llc, lowered: &[String]) -> Result<Results> {
+        let own = if self.is_ir() { self.lower_and_judge(llc)?.ok() } else { None };
+        let own_fault = own.iter().flat_map(|own| &own.outcomes).find_map(|outcome| {
+            let faulty = Behaviour::of(outcome).ok().filter(|it| it.verdict().is_some())?;
+            Some(format!("{} is {faulty}", outcome.function))
+        });
+        Ok(Results { own_fault, ..self.judge(llc, lowered)? })
+    }
+
+    /// Judges `llc` on the case, or on what the older end `lowered` it to.
+    pub(super) fn judge(&self, llc: &Llc, lowered: &[String]) -> Result<Results> {
+        let judge = Judge::new(llc, self.config);
+        let wanted = |_: &str, name: &str| self.function.as_deref().is_none_or(|it| it == name);
+        let mut outcomes = Vec::new();
+        for (at, target) in self.targets.iter().enumerate() {
+            let source = Source { name: &self.name, mir: self.input_at(lowered, at) };
+            outcomes.extend(judge.judge_all(&[source], target, wanted)?.into_iter().flatten());
+        }
+        Ok(Results { outcomes, lowered: Vec::new(), own_fault: None })
+    }
+
+    /// Each function's change between the ends, the likeliest first. It is an error to have none.
+    pub(super) fn changes(&self, older: &Results, newer: &Results) -> Result<Vec<Change>> {
+        older.lowered.iter().try_for_each(|mir| check_functions(mir, self.function.as_deref()))?;
+        let (mut changes, mut unjudged) = (Vec::new(), Vec::new());
+        for outcome in &older.outcomes {
+            match (Behaviour::of(outcome), newer.behaviour_on(outcome)) {
+                (Ok(older), Ok(newer)) => changes.extend(Change::between(older, newer)),
+                (Err(why), _) => unjudged.push((outcome, "older", why)),
+                (_, Err(why)) => unjudged.push((outcome, "newer", why)),
+            }
+        }
+        changes.sort_by_key(Change::rank);
+        match unjudged.first() {
+            _ if !changes.is_empty() => Ok(changes),
+            Some((outcome, end, why)) => bail!(
+                "the {end} end tells nothing about this pass on {} ({why}); choose another end",
+                outcome.function
+            ),
+            None => bail!(self.no_difference(newer)),
+        }
+    }
+
+    fn no_difference(&self, newer: &Results) -> String {
+        let mut text = format!("the two ends do not differ: {PASS} does the same at both");
+        if !self.is_ir() {
+            return text + ", so any change that you see is not in this pass, or not in this range";
+        }
+        text += " with the MIR that the older one lowers, so the change is not in this pass";
+        if let Some(fault) = &newer.own_fault {
+            text += &format!(
+                "\nOn the newer end's own lowering, {fault}. To see since when the pass does that, \
+                 bisect the MIR that its `llc -stop-before={PASS}` prints."
+            );
+        }
+        text
+    }
+}
+
+impl Results {
+    /// What this llc did with the function and target of `like`.
+    pub(super) fn behaviour_on(&self, like: &Outcome) -> Result<Behaviour, String> {
+        let same = |it: &&Outcome| (&it.function, &it.target) == (&like.function, &like.target);
+        Behaviour::of(self.outcomes.iter().find(same).ok_or("the function has no result")?)
+    }
+}
+
+fn check_functions(mir: &str, wanted: Option<&str>) -> Result<()> {
+    const MAX_LISTED: usize = 20;
+    let names: Vec<String> =
+        Documents::split(mir).functions.into_iter().map(|it| it.name).collect();
+    ensure!(!names.is_empty(), "the case has no function");
+    if let Some(wanted) = wanted.filter(|wanted| !names.iter().any(|name| name == wanted)) {
+        let more = if names.len() > MAX_LISTED { " and more" } else { "" };
+        let listed = &names[..names.len().min(MAX_LISTED)];
+        bail!("the case has no function {wanted:?}; it has {listed:?}{more}");
+    }
+    Ok(())
+}
