@@ -68,8 +68,8 @@ class OpcodeWriter {
   // One GPU for each value of `Subtarget::class_mode` and of `Subtarget::encoding`, in order.
   Gpu Modes[5] = {Gpu("gfx900"), Gpu("gfx1030"), Gpu("gfx90a"), Gpu("gfx1250"),
                   Gpu("gfx1250", "+wavefrontsize64")};
-  Gpu Encodings[10] = {Gpu("gfx600"),  Gpu("gfx803"),  Gpu("gfx810"),  Gpu("gfx900"),
-                       Gpu("gfx90a"),  Gpu("gfx942"),  Gpu("gfx1030"), Gpu("gfx1100"),
+  Gpu Encodings[10] = {Gpu("gfx600"),  Gpu("gfx803"), Gpu("gfx810"),  Gpu("gfx900"),
+                       Gpu("gfx90a"),  Gpu("gfx942"), Gpu("gfx1030"), Gpu("gfx1100"),
                        Gpu("gfx1200"), Gpu("gfx1250")};
   const TargetInstrInfo &Instrs = *Modes[0].Instrs;
   const RegisterCodes &Codes;

@@ -126,7 +126,8 @@ inline void writeClasses(const std::string &Dir, const TargetRegisterInfo &Regs,
       const TargetRegisterClass *Sub = Regs.getSubRegisterClass(Class, Index);
       const std::set<unsigned> &Holding = AllHolders[{Class->getID(), Index}];
       if (Sub || !Holding.empty())
-        IndicesByPart[Parts.number((Sub ? std::to_string(Sub->getID()) : "") + "\t" + runs(Holding))]
+        IndicesByPart[Parts.number((Sub ? std::to_string(Sub->getID()) : "") + "\t" +
+                                   runs(Holding))]
             .insert(Index);
     }
     std::vector<std::string> Entries;
