@@ -26,6 +26,10 @@ bitflags! {
         const MAY_RAISE_FP_EXCEPTION = 1 << 21;
         const SIDE_EFFECTS = 1 << 24;
         const COMMUTABLE = 1 << 25;
+        /// After allocation, the registers that it reads cannot be renamed.
+        const FIXED_SOURCES = 1 << 31;
+        /// The same for those that it writes.
+        const FIXED_RESULTS = 1 << 32;
         const CONVERGENT = 1 << 36;
         const VARIADIC_DEFS = 1 << 39;
 

@@ -6,6 +6,7 @@
 mod class;
 mod flags;
 mod inline_constant;
+mod intrinsic;
 mod name_hash;
 mod opcode;
 mod operand;
@@ -16,6 +17,7 @@ mod subtarget;
 
 pub use class::RegClass;
 pub use flags::{OpcodeFlags, SourceModifiers};
+pub use intrinsic::intrinsic_base_name;
 pub use opcode::{Opcode, Relation, op};
 pub use operand::{Constants, OperandInfo, OperandKind, OperandName, ValueType};
 pub use register::{PhysReg, RegFile, RegMask};

@@ -3,6 +3,8 @@
 #include "opcodes.h"
 #include "registers.h"
 
+#include "llvm/IR/Intrinsics.h"
+
 extern "C" void LLVMInitializeAMDGPUTargetInfo(), LLVMInitializeAMDGPUTarget(),
     LLVMInitializeAMDGPUTargetMC();
 
@@ -23,6 +25,15 @@ static void writeProcessors(const std::string &Dir, const TargetSubtargetInfo &S
     GpuTable << Processor.Key << '\t' << rows(Processor.Implies) << '\n';
 }
 
+static void writeIntrinsics(const std::string &Dir) {
+  auto Table = openTable(Dir + "/intrinsics.tsv", "name, without the types of an overload");
+  for (Intrinsic::ID Id = 1; Id < Intrinsic::num_intrinsics; ++Id) {
+    StringRef Name = Intrinsic::getBaseName(Id);
+    if (!Intrinsic::isTargetIntrinsic(Id) || Name.starts_with("llvm.amdgcn."))
+      Table << Name.str() << '\n';
+  }
+}
+
 int main(int Count, char **Arguments) {
   require(Count == 2, "the only argument is the folder to write to");
   std::string Dir = Arguments[1];
@@ -33,6 +44,7 @@ int main(int Count, char **Arguments) {
   Gpu Any("gfx900");
   RegisterCodes Codes(*Any.Regs);
   writeProcessors(Dir, *Any.Subtarget);
+  writeIntrinsics(Dir);
   writeRegisters(Dir, *Any.Regs, Codes);
   writeClasses(Dir, *Any.Regs, Codes);
   OpcodeWriter(Dir, Codes).write(Dir);

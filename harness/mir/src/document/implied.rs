@@ -58,6 +58,7 @@ pub(crate) struct Signature {
     convention: Convention,
     group_sizes: (Option<u32>, Option<u32>),
     waves: (Option<u32>, Option<u32>),
+    stack_alignment: Option<u32>,
     lds_bytes: Option<u32>,
     vgpr_count: Option<u32>,
     vgpr_block_size: Option<u32>,
@@ -77,10 +78,15 @@ impl Signature {
             },
             group_sizes: attributes.range("amdgpu-flat-work-group-size"),
             waves: attributes.range("amdgpu-waves-per-eu"),
+            stack_alignment: attributes.range("alignstack").0,
             lds_bytes: attributes.range("amdgpu-lds-size").0,
             vgpr_count: attributes.range("amdgpu-num-vgpr").0,
             vgpr_block_size: attributes.range("amdgpu-dynamic-vgpr-block-size").0,
         }
+    }
+
+    pub(super) fn stack_alignment(&self) -> u64 {
+        self.stack_alignment.unwrap_or(1).into()
     }
 
     pub(crate) fn is_shader(&self) -> bool {

@@ -81,7 +81,7 @@ pub(crate) fn printed_record(function: &Function, style: Style) -> Record {
         }
     }
     update_from_model(function, &mut record);
-    frame::imply(&mut record, &mut implied);
+    frame::imply(function.document.signature.stack_alignment(), &mut record, &mut implied);
     let lds_bytes = record.block("machineFunctionInfo").number("ldsSize").unwrap_or(u32::MAX);
     function.document.signature.imply(
         &function.subtarget,

@@ -29,7 +29,7 @@ impl<'a> Attributes<'a> {
     fn add(&mut self, text: &'a str) {
         let mut tokens = Tokens::new(text);
         while let Some(key) = tokens.next() {
-            let value = if tokens.eat("=") { tokens.next() } else { None };
+            let value = if tokens.eat("=") || tokens.eat("(") { tokens.next() } else { None };
             self.pairs.push((key.trim_matches('"'), value.unwrap_or("").trim_matches('"')));
         }
     }

@@ -95,7 +95,7 @@ fn result_space(definition: &str) -> Option<u32> {
 }
 
 /// The address space of the first pointer type in `text`, opaque or in the older `i32*` form.
-pub(crate) fn pointer_space(text: &str) -> Option<u32> {
+pub(super) fn pointer_space(text: &str) -> Option<u32> {
     let mut tokens = Tokens::new(text);
     loop {
         if let Some(space) = tokens.address_space() {

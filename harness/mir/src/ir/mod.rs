@@ -6,14 +6,16 @@
 mod attributes;
 mod locals;
 mod metadata;
+mod pointer_constant;
 mod tokens;
 
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
 pub(crate) use attributes::Attributes;
-pub(crate) use locals::{Locals, pointer_space};
+pub(crate) use locals::Locals;
 pub(crate) use metadata::{Metadata, canonical_location};
+pub(crate) use pointer_constant::pointer_constant;
 use rustc_hash::FxHashMap;
 use tokens::Tokens;
 pub(crate) use tokens::{is_name_byte, respelled, spelled, unquoted};

@@ -23,6 +23,7 @@ impl Reader<'_> {
         if let Some(info) = root.get("machineFunctionInfo") {
             self.frame_registers(info)?;
             check_arguments(info)?;
+            self.check_scavenging_slot(info)?;
         }
         self.settle_properties(root)?;
         let function = &mut self.function;
@@ -67,6 +68,19 @@ impl Reader<'_> {
         Ok(())
     }
 
+    /// Unlike every other reference, this one goes by the object's place and not by its `id`.
+    fn check_scavenging_slot(&self, info: &Node<'_>) -> Result<()> {
+        let Some(node) = info.get("scavengeFI") else { return Ok(()) };
+        let (prefix, list) = if node.text()?.starts_with("%fixed-stack.") {
+            ("%fixed-stack.", "fixedStack")
+        } else {
+            ("%stack.", "stack")
+        };
+        let place = embedded(node, |cursor| cursor.numbered(prefix).map(|(place, _)| place))?;
+        let exists = (place as usize) < self.function.document.record.items(list).len();
+        if exists { Ok(()) } else { Err(Fault::syntax(node.at, "there is no such object")) }
+    }
+
     fn frame_registers(&mut self, info: &Node<'_>) -> Result<()> {
         for (key, placeholder, bits) in FRAME_REGISTERS {
             let Some(node) =
@@ -97,7 +111,7 @@ impl Reader<'_> {
 fn check_arguments(info: &Node<'_>) -> Result<()> {
     for (key, argument) in info.get("argumentInfo").map_or(Ok(&[][..]), Node::entries)? {
         let Some(node) = argument.get("reg") else {
-            argument.require("offset")?;
+            argument.require(if *key == "firstKernArgPreloadReg" { "reg" } else { "offset" })?;
             continue;
         };
         let (is_vector, bits) = match *key {

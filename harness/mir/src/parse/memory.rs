@@ -8,7 +8,7 @@ use super::constant::generic_type;
 use super::cursor::Cursor;
 use super::scope::Scope;
 use crate::error::{Fault, Result};
-use crate::ir::{pointer_space, respelled};
+use crate::ir::{pointer_constant, respelled};
 
 const FLAGS: [&str; 7] = [
     "volatile",
@@ -137,7 +137,7 @@ fn other_pointer(cursor: &mut Cursor<'_>, scope: &Scope<'_>) -> Result<(String, 
     Ok(match cursor.peek() {
         b'%' => (scope.stack_object_text(cursor)?, PRIVATE_SPACE),
         b'@' => scope.global(cursor).map(|(name, space)| (format!("@{name}"), space))?,
-        b'`' => ir_constant(cursor.quoted(b'`')?),
+        b'`' => pointer_constant(cursor.quoted(b'`')?),
         _ => match cursor.word() {
             word @ "unknown-address" => (word.to_owned(), 0),
             word @ "stack" => (word.to_owned(), PRIVATE_SPACE),
@@ -150,17 +150,6 @@ fn other_pointer(cursor: &mut Cursor<'_>, scope: &Scope<'_>) -> Result<(String, 
             _ => return Err(start.expected("a pointer, such as %ir.name or %stack.0")),
         },
     })
-}
-
-/// A pointer constant in backquotes. llc prints `i32 addrspace(1)* undef` with an opaque type.
-fn ir_constant(quoted: &str) -> (String, u32) {
-    let space = pointer_space(quoted).unwrap_or(0);
-    let text = match quoted.rsplit_once('*').map(|(_, value)| value.trim_start()) {
-        Some(value) if !value.contains([' ', ')']) && space == 0 => format!("`ptr {value}"),
-        Some(value) if !value.contains([' ', ')']) => format!("`ptr addrspace({space}) {value}"),
-        _ => quoted.replace(" addrspace(0)", ""),
-    };
-    (text, space)
 }
 
 fn attributes(

@@ -1,6 +1,6 @@
 //! Operands. The kinds that the pass never looks into become the text that llc prints for them.
 
-use difftest_amdgpu::{Opcode, PhysReg, RegMask, SubReg, op};
+use difftest_amdgpu::{Opcode, PhysReg, RegMask, SubReg, intrinsic_base_name, op};
 
 use super::cursor::Cursor;
 use super::registers::at_register_operand;
@@ -186,9 +186,7 @@ fn keyword_operand(cursor: &mut Cursor<'_>) -> Result<String> {
         }
         "intpred" => one_of(cursor, &INTEGER_PREDICATES, "predicate")?.to_owned(),
         "floatpred" => one_of(cursor, &FLOAT_PREDICATES, "predicate")?.to_owned(),
-        "intrinsic" => cursor
-            .in_parentheses(|cursor| cursor.expect(b'@').and_then(|()| cursor.name()))
-            .map(|name| format!("@{name}"))?,
+        "intrinsic" => format!("@{}", cursor.in_parentheses(intrinsic)?),
         "lanemask" => format!("0x{:016X}", cursor.in_parentheses(Cursor::unsigned::<u64>)?),
         "shufflemask" => cursor.in_parentheses(|cursor| cursor.list(mask_element))?.join(", "),
         "dbg-instr-ref" => cursor.in_parentheses(|cursor| {
@@ -201,6 +199,12 @@ fn keyword_operand(cursor: &mut Cursor<'_>) -> Result<String> {
         _ => return Err(Fault::unknown("operand", keyword)),
     };
     Ok(format!("{keyword}({inside})"))
+}
+
+fn intrinsic(cursor: &mut Cursor<'_>) -> Result<&'static str> {
+    cursor.expect(b'@')?;
+    let name = cursor.name()?.trim_matches('"');
+    intrinsic_base_name(name).ok_or_else(|| Fault::unknown("intrinsic", name))
 }
 
 fn mask_element(cursor: &mut Cursor<'_>) -> Result<String> {

@@ -218,8 +218,9 @@ pub(super) fn embedded<T>(
 
 impl Names for Scope<'_> {
     fn register(&self, node: &Node<'_>) -> Result<String> {
-        embedded(node, named_register)?;
-        Ok(node.text()?.trim().to_owned())
+        Ok(embedded(node, named_register)?
+            .as_physical()
+            .map_or_else(String::new, |reg| format!("${reg}")))
     }
 
     fn reference(&self, node: &Node<'_>) -> Result<String> {

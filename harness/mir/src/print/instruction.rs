@@ -216,7 +216,12 @@ impl Printer<'_> {
         for (_, name) in REGISTER_FLAGS.iter().filter(|(flag, _)| operand.is(*flag)) {
             self.out.push_str(name);
         }
-        if operand.is(RegFlags::RENAMABLE) && operand.reg.as_physical().is_some() {
+        let fixed =
+            if operand.is_def() { OpcodeFlags::FIXED_RESULTS } else { OpcodeFlags::FIXED_SOURCES };
+        if operand.is(RegFlags::RENAMABLE)
+            && operand.reg.as_physical().is_some()
+            && !self.instruction.is(fixed)
+        {
             self.out.push_str("renamable ");
         }
     }
