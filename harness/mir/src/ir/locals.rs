@@ -29,9 +29,9 @@ impl<'a> Locals<'a> {
         let mut previous = "";
         while let Some(token) = tokens.next() {
             match token {
-                ":" => drop(locals.blocks.insert(unquoted(previous))),
+                ":" => _ = locals.blocks.insert(unquoted(previous)),
                 "=" if previous.starts_with('%') => {
-                    drop(locals.values.insert(unquoted(&previous[1..]), tokens.rest()))
+                    _ = locals.values.insert(unquoted(&previous[1..]), tokens.rest())
                 }
                 "ptr" => {
                     let space = tokens.address_space().unwrap_or(0);

@@ -36,7 +36,7 @@ impl Metadata {
                 None if token == "!dbg" => drop(tokens.next()),
                 None if token == "!llvm.dbg.cu" => drop(tokens.find(|token| *token == "}")),
                 None if token.starts_with("#dbg_") || token.starts_with("@llvm.dbg.") => {
-                    drop(definition(&mut tokens))
+                    _ = definition(&mut tokens)
                 }
                 None => {}
             }
