@@ -1,1 +1,37 @@
-//! The si-fold-operands pass.
+//! The `si-fold-operands` pass: what llc 22 does, except where llc is wrong.
+//!
+//! Each family of folds has a file that opens with its rule in MIR:
+//!
+//! - `propagate`: the source of a move or copy takes the place of its result in the uses;
+//! - `simplify`: an instruction becomes a move or goes away;
+//! - `output_modifier`: a clamp or a multiply becomes a modifier on the instruction before it;
+//! - `agpr`: values stay in AGPRs, where they were copied in and out.
+//!
+//! `legality` decides what an operand may hold, and `analysis` answers questions without changing
+//! anything. `steps` names every rule, every guard, and every departure from llc.
+
+mod agpr;
+mod analysis;
+mod legality;
+mod moves;
+mod output_modifier;
+mod pass;
+mod propagate;
+mod rewrite;
+mod simplify;
+mod stale_kills;
+mod steps;
+mod trace;
+mod walk;
+
+use difftest_mir::Function;
+pub use trace::{Step, StepKind, Trace};
+
+/// Folds one function, which must be in SSA form, and tells which rules and guards decided.
+pub fn run(func: &mut Function) -> Trace {
+    let mut pass = pass::Pass::new(func);
+    if !pass.func.properties.optnone {
+        walk::fold_function(&mut pass);
+    }
+    pass.trace
+}

@@ -1,0 +1,95 @@
+//! A VGPR tuple that is built from AGPRs stays in AGPRs, if its one user takes either.
+//!
+//! ```text
+//! %2:vgpr_32 = COPY %0:agpr_32
+//! %3:vgpr_32 = COPY %1:agpr_32
+//! %4:vreg_64 = REG_SEQUENCE %2, sub0, %3, sub1   =>   %5:areg_64 = REG_SEQUENCE %0, sub0, %1, sub1
+//! GLOBAL_STORE_DWORDX2 …, %4                          GLOBAL_STORE_DWORDX2 …, %5
+//! ```
+
+use super::agpr_twin;
+use crate::analysis::is_unchanged_between;
+use crate::legality;
+use crate::moves::{self, Piece};
+use crate::pass::{Folded, Pass, require};
+use crate::rewrite::{build, clear_kill_flag, marked_if_undefined};
+use crate::steps::{Departure, Guard, Rule};
+use difftest_amdgpu::{Feature, RegFile, op};
+use difftest_mir::{Inst, Operand, Position, Reg, RegFlags, RegOperand, Slot, VReg};
+
+/// The AGPR behind one input, and the operands through which it is read today.
+struct AgprInput {
+    agpr: RegOperand,
+    read_at: [Slot; 2],
+}
+
+pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
+    let func = &*pass.func;
+    require(func[inst].opcode == op::REG_SEQUENCE && pass.has(Feature::GFX90A_INSTS))?;
+    let tuple = moves::result(func, inst).filter(|&it| pass.is_in(RegFile::Vgpr, it))?;
+    let pieces = moves::pieces(func, inst)?;
+    moves::piece_class(func, &pieces)?;
+    let inputs: Vec<AgprInput> =
+        pieces.iter().map(|it| agpr_input(pass, it)).collect::<Option<_>>()?;
+    let (last_copy, slot) = pass.need(final_use(pass, tuple), Guard::NeededInVgprs)?;
+    let class = agpr_twin(pass, last_copy)?;
+    let is_readable = |input: &AgprInput| match input.agpr.reg {
+        Reg::Physical(reg) => {
+            input.agpr.sub.is_none() && is_unchanged_between(func, reg, input.read_at[1].inst, inst)
+        }
+        _ => true,
+    };
+    pass.stop_if(!inputs.iter().all(is_readable), Departure::AgprRegSequencePhysreg)?;
+
+    // As in llc, a refusal from here on leaves the register number spent and the flags cleared.
+    let agprs = pass.func.add_vreg(class);
+    let mut operands = vec![RegOperand::write(agprs).into()];
+    for (input, piece) in inputs.iter().zip(pieces) {
+        input.read_at.into_iter().for_each(|slot| clear_kill_flag(pass.func, slot));
+        operands.extend([input.agpr.into(), Operand::Imm(piece.index.number())]);
+    }
+    let new_read = RegOperand { reg: agprs.into(), ..pass.func[slot].as_reg()? };
+    legality::check(pass, slot, new_read.into())?;
+
+    build(pass.func, Position::Before(inst), inst, op::REG_SEQUENCE, operands);
+    pass.func.set_operand(slot, new_read);
+    for reg in inputs.iter().map(|input| input.agpr.reg).chain([agprs.into()]) {
+        pass.extended.add(reg, Departure::AgprRegSequenceStaleKill);
+    }
+    // A tuple that is still copied goes when the walk reaches the copy.
+    if !pass.func.is_used(tuple) {
+        pass.func.remove(inst);
+    }
+    pass.folded(Rule::AgprRegSequence)
+}
+
+fn agpr_input(pass: &Pass, piece: &Piece) -> Option<AgprInput> {
+    let func = &*pass.func;
+    let origin = moves::origin(func, piece.slot);
+    let read = func[origin].as_reg()?;
+    if pass.is_in(RegFile::Agpr, read.reg) {
+        return Some(AgprInput { agpr: read.without(RegFlags::KILL), read_at: [origin; 2] });
+    }
+    let copy = moves::def_of(func, read)?;
+    let whole = moves::copied(func, copy)?;
+    require(whole.sub.is_none() && pass.is_in(RegFile::Agpr, whole.reg))?;
+    let agpr = marked_if_undefined(pass, RegOperand::read(whole.reg).with_sub(read.sub));
+    Some(AgprInput { agpr, read_at: [origin, moves::source(func, copy)?] })
+}
+
+/// Follows single uses through copies, to an operand that takes both VGPRs and AGPRs.
+fn final_use(pass: &Pass, mut reg: VReg) -> Option<(VReg, Slot)> {
+    let func = &*pass.func;
+    loop {
+        let slot = func.only_use(reg).filter(|_| pass.is_in(RegFile::Vgpr, reg))?;
+        require(func[slot].as_reg()?.sub.is_none())?;
+        if func[slot.inst].opcode == op::COPY {
+            require(moves::source(func, slot.inst) == Some(slot))?;
+            reg = moves::result(func, slot.inst)?;
+            continue;
+        }
+        let class = func[slot.inst].opcode.operands().get(slot.index)?.class(&func.subtarget)?;
+        let takes_either = class.has(RegFile::Vgpr) && class.has(RegFile::Agpr);
+        return (takes_either && !class.has(RegFile::Sgpr)).then_some((reg, slot));
+    }
+}

@@ -1,0 +1,248 @@
+//! What an operand may hold. Every fold asks here before it changes one.
+//!
+//! A vector instruction reads its SGPRs and literals over the constant bus, which carries one
+//! value, or two from GFX10 on. Any instruction has room for at most one literal. Inline
+//! constants cost nothing.
+
+use crate::pass::Pass;
+use crate::steps::Guard;
+use difftest_amdgpu::{
+    Constants, Feature, Generation, Opcode, OpcodeFlags, OperandInfo, OperandKind, OperandName,
+    PhysReg, RegClass, RegFile, SourceModifiers, ValueType, op,
+};
+use difftest_mir::{Instruction, Operand, Reg, RegFlags, RegOperand, Slot};
+use smallvec::SmallVec;
+
+/// Whether `value` may stand in `slot`, given the other operands as they are now.
+pub(crate) fn allows(pass: &Pass, slot: Slot, value: Operand) -> bool {
+    check(pass, slot, value).is_some()
+}
+
+pub(crate) fn check(pass: &Pass, slot: Slot, value: Operand) -> Option<()> {
+    let inst = &pass.func[slot.inst];
+    let info = inst.opcode.operands().get(slot.index)?;
+    if is_inline(pass, info, &value) {
+        let refuses_inline = pass.subtarget().generation() == Generation::Gfx12
+            && F16_SCALAR_TRANSCENDENTALS.contains(&inst.opcode);
+        pass.stop_if(refuses_inline, Guard::NoInlineConstant)?;
+    } else if inst.is(OpcodeFlags::VALU) {
+        check_constant_bus(pass, slot, value)?;
+    } else if inst.is(OpcodeFlags::SALU) && !value.is_reg() {
+        check_scalar_literal(pass, slot, value)?;
+    }
+    match (value, info.class(pass.subtarget())) {
+        (Operand::Reg(_), None) => (info.kind == OperandKind::Unknown).then_some(()),
+        (Operand::Reg(reg), Some(_)) => check_register(pass, slot, reg),
+        (_, None) => check_wide_literal(pass, inst.opcode, info, value),
+        (_, Some(_)) => {
+            check_wide_literal(pass, inst.opcode, info, value)?;
+            check_constant(pass, inst.opcode, info, value)
+        }
+    }
+}
+
+const F16_SCALAR_TRANSCENDENTALS: [Opcode; 5] = [
+    op::V_S_EXP_F16_e64,
+    op::V_S_LOG_F16_e64,
+    op::V_S_RCP_F16_e64,
+    op::V_S_RSQ_F16_e64,
+    op::V_S_SQRT_F16_e64,
+];
+
+pub(crate) fn is_inline(pass: &Pass, info: &OperandInfo, value: &Operand) -> bool {
+    value.as_imm().is_some_and(|value| info.kind.is_inline(value, pass.subtarget()))
+}
+
+/// The operands other than `slot`, each with what the opcode says of it.
+fn others(
+    inst: &Instruction,
+    slot: Slot,
+) -> impl Iterator<Item = (&Operand, Option<&OperandInfo>)> {
+    let others = inst.operands.iter().enumerate().filter(move |&(index, _)| index != slot.index);
+    others.map(|(index, operand)| (operand, inst.opcode.operands().get(index)))
+}
+
+fn check_constant_bus(pass: &Pass, slot: Slot, value: Operand) -> Option<()> {
+    if matches!(value, Operand::Reg(reg) if !is_on_constant_bus(pass, reg)) {
+        return Some(());
+    }
+    let inst = &pass.func[slot.inst];
+    let mut carried: SmallVec<[Operand; 4]> = SmallVec::from_slice(&[value]);
+    for (operand, info) in others(inst, slot) {
+        let is_carried = match *operand {
+            Operand::Reg(reg) => reg.is_use() && is_on_constant_bus(pass, reg),
+            _ => info.is_some_and(|info| info.kind.is_source() && !is_inline(pass, info, operand)),
+        };
+        if is_carried && !carried.iter().any(|other| other.is_same(operand)) {
+            carried.push(*operand);
+        }
+    }
+    let literals = carried.iter().filter(|operand| !operand.is_reg()).count();
+    pass.stop_if(literals > 0 && !has_room_for_literal(pass, inst.opcode), Guard::NoLiteral)?;
+    pass.stop_if(literals > 1, Guard::SecondLiteral)?;
+    pass.stop_if(
+        carried.len() > inst.opcode.constant_bus_limit(pass.subtarget()),
+        Guard::ConstantBus,
+    )
+}
+
+fn is_on_constant_bus(pass: &Pass, operand: RegOperand) -> bool {
+    match operand.reg {
+        Reg::Physical(PhysReg::SGPR_NULL | PhysReg::SGPR_NULL64) => false,
+        // Of the implicit reads, exec and mode have paths of their own.
+        Reg::Physical(reg) if operand.is(RegFlags::IMPLICIT) => {
+            matches!(reg, PhysReg::VCC | PhysReg::VCC_LO | PhysReg::M0)
+        }
+        Reg::Physical(reg) => RegClass::SREG_32.contains(reg) || RegClass::SREG_64.contains(reg),
+        reg => pass.is_in(RegFile::Sgpr, reg),
+    }
+}
+
+fn has_room_for_literal(pass: &Pass, opcode: Opcode) -> bool {
+    !opcode.is(OpcodeFlags::VOP3) || pass.has(Feature::VOP3_LITERAL)
+}
+
+fn check_scalar_literal(pass: &Pass, slot: Slot, value: Operand) -> Option<()> {
+    let needs_the_literal = |(operand, info): (&Operand, Option<&OperandInfo>)| match operand {
+        Operand::Reg(_) | Operand::RegMask(_) => false,
+        // Its value is not known yet, so it cannot share the literal even with itself.
+        Operand::FrameIndex(_) => true,
+        _ => *operand != value && !info.is_some_and(|info| is_inline(pass, info, operand)),
+    };
+    pass.stop_if(others(&pass.func[slot.inst], slot).any(needs_the_literal), Guard::SecondLiteral)
+}
+
+/// A 32-bit literal gives the high half of a double, or the low half of an integer.
+fn check_wide_literal(
+    pass: &Pass,
+    opcode: Opcode,
+    info: &OperandInfo,
+    value: Operand,
+) -> Option<()> {
+    use ValueType::{F64, I64, V2F32, V2I32};
+    let (value, value_type) = match (value, info.kind) {
+        (Operand::Imm(value), OperandKind::Source(value_type, Constants::InlineOrLiteral))
+            if matches!(value_type, F64 | I64 | V2F32 | V2I32) =>
+        {
+            (value, value_type)
+        }
+        _ => return Some(()),
+    };
+    let has_64_bit_literal = pass.has(Feature::LITERALS_64_BIT) && opcode.bytes() == 4;
+    let fits = match value_type {
+        _ if I64.is_inline(value, pass.subtarget()) => true,
+        F64 => value as u32 == 0 || has_64_bit_literal,
+        // Some instructions extend an integer literal by its sign and some with zeros, so bit 31
+        // must be clear.
+        _ if (i32::MIN.into()..=u32::MAX.into()).contains(&value) => value as i32 >= 0,
+        _ => has_64_bit_literal,
+    };
+    pass.stop_if(!fits, Guard::WideLiteral)
+}
+
+/// Whether this operand of an opcode takes the constant, whatever the other operands hold.
+pub(crate) fn check_constant(
+    pass: &Pass,
+    opcode: Opcode,
+    info: &OperandInfo,
+    value: Operand,
+) -> Option<()> {
+    if is_inline(pass, info, &value) {
+        let is_accumulator = match info.kind {
+            OperandKind::Source(_, Constants::InlineAccumulator) | OperandKind::InlinePair => true,
+            OperandKind::Source(..) => {
+                opcode.is(OpcodeFlags::MAI) && info.name == Some(OperandName::Src2)
+            }
+            _ => return None,
+        };
+        let is_broken = is_accumulator && pass.has(Feature::MFMA_INLINE_LITERAL_BUG);
+        return pass.stop_if(is_broken, Guard::NoInlineConstant);
+    }
+    let takes_literal = match info.kind {
+        OperandKind::Source(_, Constants::InlineOrLiteral | Constants::LiteralOnly) => {
+            has_room_for_literal(pass, opcode)
+        }
+        kind => kind == OperandKind::Immediate,
+    };
+    pass.stop_if(!takes_literal, Guard::NoLiteral)
+}
+
+/// Whether the register can be given the operand's class, and the hardware can read it there.
+pub(crate) fn check_register(pass: &Pass, slot: Slot, operand: RegOperand) -> Option<()> {
+    let inst = &pass.func[slot.inst];
+    let info = inst.opcode.operands().get(slot.index)?;
+    let wanted = info.class(pass.subtarget())?;
+    let narrowed = match (operand.reg, operand.sub) {
+        (Reg::Physical(reg), _) => wanted.contains(reg).then_some(wanted),
+        (reg, Some(index)) => {
+            either_vector_file(pass, pass.func.class_of(reg)?).subclass_with_part_in(index, wanted)
+        }
+        (reg, None) => pass.func.class_of(reg)?.common_subclass(wanted),
+    };
+    pass.need(narrowed, Guard::RegisterClass)?;
+    check_agprs(pass, inst, info, operand.reg)?;
+    if pass.has(Feature::GFX1250_INSTS) && operand.reg == PhysReg::SRC_FLAT_SCRATCH_BASE_HI.into() {
+        pass.stop_if(is_64_bit_scalar_operation(pass, inst), Guard::FlatScratchHazard)?;
+    }
+    if pass.subtarget().generation() >= Generation::Gfx12
+        && matches!(inst.opcode, op::V_PK_ADD_F32 | op::V_PK_MUL_F32 | op::V_PK_FMA_F32)
+        && pass.is_in(RegFile::Sgpr, operand.reg)
+    {
+        let modifiers = SourceModifiers::from_bits_retain(inst.field(info.name?.modifiers()?));
+        let reads_high = modifiers.intersects(SourceModifiers::OP_SEL | SourceModifiers::OP_SEL_HI);
+        pass.stop_if(reads_high, Guard::PackedF32Scalar)?;
+    }
+    Some(())
+}
+
+/// On a GPU with AGPRs, the class that has both VGPR and AGPR tuples of this kind.
+fn either_vector_file(pass: &Pass, class: RegClass) -> RegClass {
+    let widened = || {
+        let (prefix, rest) = class.name().split_once('_')?;
+        let is_plain = matches!(prefix, "vgpr" | "agpr" | "vreg" | "areg");
+        let has_twin = matches!(class.bits(), 32 | 64 | 96 | 128 | 160 | 192 | 256 | 512 | 1024);
+        let is_whole_file = rest.split('_').skip(1).all(|word| word == "align2");
+        (is_plain && has_twin && is_whole_file)
+            .then(|| RegClass::from_name(&format!("av_{rest}")))?
+    };
+    pass.has(Feature::MAI_INSTS).then(widened).flatten().unwrap_or(class)
+}
+
+fn check_agprs(pass: &Pass, inst: &Instruction, info: &OperandInfo, reg: Reg) -> Option<()> {
+    use OperandName::{Data0, Data1, Vdata, Vdst};
+    let (is_agpr, is_gfx90a) = (pass.is_in(RegFile::Agpr, reg), pass.has(Feature::GFX90A_INSTS));
+    let memory =
+        OpcodeFlags::MAY_LOAD | OpcodeFlags::MAY_STORE | OpcodeFlags::DS | OpcodeFlags::MIMG;
+    let takes_agprs = pass.has(Feature::MAI_INSTS) && (is_gfx90a || !inst.is(memory));
+
+    // One bit in the encoding selects AGPRs for both the data and the result.
+    let data = if inst.is(OpcodeFlags::DS) { Data0 } else { Vdata };
+    let partners: &[OperandName] = match info.name {
+        Some(Vdst) => &[data],
+        Some(name) if name == data => &[Vdst, Data1],
+        _ => &[],
+    };
+    let mut partners = partners.iter().filter_map(|&name| inst.named(name)?.as_reg());
+    let is_mixed = partners.any(|partner| pass.is_in(RegFile::Agpr, partner.reg) != is_agpr);
+
+    let writes_sgpr_to_agpr =
+        inst.opcode == op::V_ACCVGPR_WRITE_B32_e64 && pass.is_in(RegFile::Sgpr, reg);
+    let is_refused = is_agpr && !takes_agprs || is_mixed || writes_sgpr_to_agpr && !is_gfx90a;
+    pass.stop_if(is_refused, Guard::AgprOperand)
+}
+
+fn is_64_bit_scalar_operation(pass: &Pass, inst: &Instruction) -> bool {
+    let result = inst.named(OperandName::Sdst).and_then(Operand::as_reg);
+    let bits = result.and_then(|result| pass.func.class_of(result.reg)).map(RegClass::bits);
+    inst.is(OpcodeFlags::SALU)
+        && (bits == Some(64) || matches!(inst.opcode, op::S_BITCMP0_B64 | op::S_BITCMP1_B64))
+}
+
+/// On GFX1250, packed F32 math uses the low 32 bits of a constant for both halves.
+pub(crate) fn check_packed_f32(pass: &Pass, slot: Slot, value: Operand) -> Option<()> {
+    let info = pass.func[slot.inst].opcode.operands().get(slot.index)?;
+    let replicates =
+        pass.has(Feature::GFX1250_INSTS) && info.kind.value_type() == Some(ValueType::V2F32);
+    let halves_differ = value.as_imm().is_some_and(|value| value as u32 != (value >> 32) as u32);
+    pass.stop_if(replicates && halves_differ, Guard::PackedF32Scalar)
+}

@@ -1,0 +1,75 @@
+//! What every fold is handed.
+
+use crate::analysis::Loops;
+use crate::stale_kills::Extended;
+use crate::{Step, Trace};
+use difftest_amdgpu::{Feature, RegFile, Subtarget};
+use difftest_mir::{Function, Reg};
+use std::cell::OnceCell;
+
+pub(crate) struct Pass<'a> {
+    pub(crate) func: &'a mut Function,
+    pub(crate) trace: Trace,
+    pub(crate) extended: Extended,
+    loops: OnceCell<Loops>,
+}
+
+/// A fold returns `Some(Folded)` if it was made, so that `?` can end it at any guard.
+pub(crate) struct Folded;
+
+impl<'a> Pass<'a> {
+    pub(crate) fn new(func: &'a mut Function) -> Self {
+        Self {
+            func,
+            trace: Trace::default(),
+            extended: Extended::default(),
+            loops: OnceCell::new(),
+        }
+    }
+
+    pub(crate) fn subtarget(&self) -> &Subtarget {
+        &self.func.subtarget
+    }
+
+    pub(crate) fn has(&self, feature: Feature) -> bool {
+        self.subtarget().has(feature)
+    }
+
+    /// Whether the register can only be of this file.
+    pub(crate) fn is_in(&self, file: RegFile, reg: impl Into<Reg>) -> bool {
+        self.func.class_of(reg).is_some_and(|class| class.file() == Some(file))
+    }
+
+    /// No fold changes the control flow, so the loops are found at most once.
+    pub(crate) fn loops(&self) -> &Loops {
+        self.loops.get_or_init(|| Loops::of(self.func))
+    }
+
+    pub(crate) fn note(&self, step: impl Into<Step>) {
+        self.trace.note(step.into());
+    }
+
+    pub(crate) fn folded(&self, rule: impl Into<Step>) -> Option<Folded> {
+        self.note(rule);
+        Some(Folded)
+    }
+
+    pub(crate) fn stop<T>(&self, reason: impl Into<Step>) -> Option<T> {
+        self.note(reason);
+        None
+    }
+
+    pub(crate) fn stop_if(&self, condition: bool, reason: impl Into<Step>) -> Option<()> {
+        if condition { self.stop(reason) } else { Some(()) }
+    }
+
+    /// The value, or a stop for this reason if there is none.
+    pub(crate) fn need<T>(&self, value: Option<T>, reason: impl Into<Step>) -> Option<T> {
+        value.or_else(|| self.stop(reason))
+    }
+}
+
+/// Ends a fold that does not apply. That is no decision, so the trace does not have it.
+pub(crate) fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
+}

@@ -1,0 +1,90 @@
+//! Carrying out the plans. One can still fail, because those before it have used up the room.
+
+use super::offer::check_lanes_agree;
+use super::plan::{Plan, Plans, Room};
+use super::{accumulator, commute, packed, shrink_carry};
+use crate::analysis::{exec_may_change, reads};
+use crate::legality;
+use crate::pass::{Folded, Pass};
+use crate::simplify::constant;
+use crate::steps::{Guard, Rule};
+use difftest_amdgpu::PhysReg;
+use difftest_mir::{Inst, Operand, Reg, RegFlags, RegOperand, Slot};
+
+pub(super) fn carry_out(pass: &mut Pass, plans: Plans) {
+    let mut given_immediates: Vec<Inst> = Vec::new();
+    for plan in plans.into_vec() {
+        // A user that was commuted for this plan stays so, as in llc.
+        if !plan.is_current(pass.func) || check_exec(pass, &plan).is_none() {
+            continue;
+        }
+        let user = plan.slot.inst;
+        match (apply(pass, &plan), plan.room) {
+            (Some(Folded), _) => given_immediates.extend(plan.value.whole.as_imm().map(|_| user)),
+            (None, Room::Commuted | Room::ToShrink) => drop(commute::swap_sources(pass, user)),
+            (None, Room::ScalarFmaak) => accumulator::undo_fmaak(pass, plan.slot),
+            (None, Room::Ready) => {}
+        }
+    }
+    for user in given_immediates {
+        constant::fold(pass, user);
+    }
+}
+
+/// A vector move writes only the active lanes, so its source equals it only under the same exec.
+fn check_exec(pass: &Pass, plan: &Plan) -> Option<()> {
+    let def = plan.value.def;
+    let may_differ = plan.value.whole.as_virtual().is_some()
+        && reads(&pass.func[def], PhysReg::EXEC)
+        && exec_may_change(pass.func, def, plan.slot.inst);
+    pass.stop_if(may_differ, Guard::ExecChanges)
+}
+
+fn apply(pass: &mut Pass, plan: &Plan) -> Option<Folded> {
+    let (slot, operand) = (plan.slot, plan.value.operand()?);
+    if plan.room == Room::ToShrink {
+        return shrink_carry::fold(pass, slot.inst);
+    }
+    let rule = match operand {
+        Operand::Reg(source) => return put_register(pass, slot, source, plan.value.def),
+        Operand::Imm(value) => {
+            if packed::may_be_reselected(pass, slot, operand)
+                && let Some(folded) = packed::fold(pass, slot, value)
+            {
+                return Some(folded);
+            }
+            accumulator::untie_mfma(pass, slot)?;
+            legality::check(pass, slot, operand)?;
+            Rule::Immediate
+        }
+        Operand::FrameIndex(_) => Rule::FrameIndex,
+        _ => Rule::Global,
+    };
+    pass.func.set_operand(slot, operand);
+    pass.folded(rule)
+}
+
+fn put_register(pass: &mut Pass, slot: Slot, source: RegOperand, copy: Inst) -> Option<Folded> {
+    let func = &*pass.func;
+    let old = func[slot].as_reg()?;
+    let wanted = func[slot.inst].opcode.operands().get(slot.index)?.class(&func.subtarget)?;
+    let class = func.class_of(source.reg)?;
+    let narrowed = match (source.reg, source.sub) {
+        (Reg::Physical(_), _) => Some(class),
+        (_, Some(index)) => class.subclass_with_part_in(index, wanted),
+        (_, None) => class.common_subclass(wanted),
+    };
+    let narrowed = pass.need(narrowed, Guard::RegisterClass)?;
+    check_lanes_agree(pass, source, copy, slot)?;
+
+    let mut new = RegOperand { reg: source.reg, sub: source.sub, ..old };
+    new.flags -= RegFlags::KILL;
+    if let Reg::Virtual(reg) = source.reg {
+        new.flags.set(RegFlags::UNDEF, source.is(RegFlags::UNDEF));
+        pass.func[reg].class = Some(narrowed);
+        // The source now lives up to this use, past any that was its last.
+        pass.func.clear_kill_flags(reg);
+    }
+    pass.func.set_operand(slot, new);
+    pass.folded(Rule::Register)
+}

@@ -1,0 +1,117 @@
+//! Offering a value to one use: which kind of user it is, and how it could make room.
+
+use super::plan::{Plans, Room, read_at};
+use super::{
+    Value, accumulator, commute, copy_of_copy, copy_to_move, frame_index, lane_read, packed,
+    reg_sequence,
+};
+use crate::legality;
+use crate::pass::{Folded, Pass, require};
+use crate::steps::{Departure, Guard, Rule};
+use difftest_amdgpu::{OpcodeFlags, RegFile, SubReg, op};
+use difftest_mir::{Inst, Operand, RegFlags, RegOperand, Slot};
+
+pub(super) fn offer(
+    pass: &mut Pass,
+    plans: &mut Plans,
+    slot: Slot,
+    value: Value,
+) -> Option<Folded> {
+    let (read, opcode) = (read_at(pass.func, slot)?, pass.func[slot.inst].opcode);
+    require(!read.is(RegFlags::IMPLICIT))?;
+    pass.stop_if(opcode.is(OpcodeFlags::SDWA), Guard::Sdwa)?;
+    if let Operand::Reg(source) = value.whole {
+        // The low half of an SGPR is read as the SGPR itself.
+        let is_scalar_half =
+            read.sub == Some(SubReg::LO16) && pass.is_in(RegFile::Sgpr, source.reg);
+        pass.stop_if(read.sub.is_some() && !is_scalar_half, Guard::Subregister)?;
+    }
+
+    match (opcode, value.whole) {
+        (op::REG_SEQUENCE, _) => reg_sequence::offer(pass, plans, slot, value),
+        (op::COPY, Operand::Reg(source)) => {
+            copy_of_copy::fold(pass, plans, slot, source, value.def)
+        }
+        (op::COPY, _) => copy_to_move::fold(pass, plans, slot, value),
+        _ if lane_read::is_vector_operand(pass.func, slot)
+            && lane_read::is_uniform(pass, value) =>
+        {
+            lane_read::fold(pass, slot, value)
+        }
+        (_, Operand::FrameIndex(index)) if frame_index::is_address(pass.func, slot) => {
+            frame_index::fold(pass, slot, index)
+        }
+        _ => offer_to_operand(pass, plans, slot, value),
+    }
+}
+
+fn offer_to_operand(
+    pass: &mut Pass,
+    plans: &mut Plans,
+    slot: Slot,
+    value: Value,
+) -> Option<Folded> {
+    let opcode = pass.func[slot.inst].opcode;
+    let info = opcode.operands().get(slot.index)?;
+    info.class(pass.subtarget())?;
+    // Of a variadic instruction, such as a call, only the sources take anything: an immediate.
+    if opcode.is(OpcodeFlags::VARIADIC) {
+        let operand =
+            value.operand().filter(|it| it.as_imm().is_some() && info.kind.is_source())?;
+        legality::check(pass, slot, operand)?;
+    }
+    find_room(pass, plans, slot, value)
+}
+
+/// Plans the fold, if the operand takes the value or another form of the instruction would.
+pub(super) fn find_room(
+    pass: &mut Pass,
+    plans: &mut Plans,
+    slot: Slot,
+    value: Value,
+) -> Option<Folded> {
+    if let Some(operand) = pass.need(value.operand(), Guard::Subregister)
+        && (legality::allows(pass, slot, operand) || packed::may_be_reselected(pass, slot, operand))
+    {
+        legality::check_packed_f32(pass, slot, operand)?;
+        return plans.add(pass, slot, value, Room::Ready);
+    }
+    accumulator::offer_as_mad(pass, plans, slot, value)
+        .or_else(|| accumulator::offer_as_fmaak(pass, plans, slot, value))
+        .or_else(|| offer_as_setreg_immediate(pass, plans, slot, value))
+        .or_else(|| commute::offer(pass, plans, slot, value))
+}
+
+/// `S_SETREG_B32 %0, id   =>   S_SETREG_IMM32_B32 42, id`
+fn offer_as_setreg_immediate(
+    pass: &mut Pass,
+    plans: &mut Plans,
+    slot: Slot,
+    value: Value,
+) -> Option<Folded> {
+    let immediate_form = match pass.func[slot.inst].opcode {
+        op::S_SETREG_B32 => op::S_SETREG_IMM32_B32,
+        op::S_SETREG_B32_mode => op::S_SETREG_IMM32_B32_mode,
+        _ => return None,
+    };
+    value.operand()?.as_imm()?;
+    pass.func.set_opcode(slot.inst, immediate_form);
+    pass.note(Rule::SetregImmediate);
+    plans.add(pass, slot, value, Room::Ready)
+}
+
+/// A scalar cannot stand in for its per-lane copy once lanes have left a loop at different times.
+pub(super) fn check_lanes_agree(
+    pass: &Pass,
+    source: RegOperand,
+    copy: Inst,
+    slot: Slot,
+) -> Option<()> {
+    let func = &*pass.func;
+    let is_per_lane = func[copy].result().is_some_and(|it| !pass.is_in(RegFile::Sgpr, it.reg));
+    let may_drift = is_per_lane
+        && func.block_of(copy) != func.block_of(slot.inst)
+        && pass.is_in(RegFile::Sgpr, source.reg)
+        && pass.loops().may_drift(func, source.into(), copy, slot.inst);
+    pass.stop_if(may_drift, Departure::ScalarAcrossDivergentExit)
+}

@@ -1,0 +1,50 @@
+//! A REG_SEQUENCE takes no constant, so the value is offered to whoever reads that part of it.
+//!
+//! ```text
+//! %0 = S_MOV_B32 42
+//! %2 = REG_SEQUENCE %1, %subreg.sub0, %0, %subreg.sub1
+//! %3 = S_ADD_U32 %2.sub1, %1                              =>   %3 = S_ADD_U32 42, %1
+//! ```
+//!
+//! If all its inputs are one constant, other readers may take that too: see `splat`.
+
+use super::Value;
+use super::offer::offer as offer_to_use;
+use super::plan::{Plans, read_at};
+use super::splat::Splat;
+use crate::moves::{self, Piece};
+use crate::pass::{Folded, Pass};
+use crate::steps::Rule;
+use difftest_amdgpu::op;
+use difftest_mir::{Reg, Slot};
+use std::collections::VecDeque;
+
+pub(super) fn offer(
+    pass: &mut Pass,
+    plans: &mut Plans,
+    slot: Slot,
+    value: Value,
+) -> Option<Folded> {
+    let (piece, sequence) = (Piece::at(pass.func, slot)?, moves::result(pass.func, slot.inst)?);
+    let splat = Splat::of(pass.func, slot.inst);
+    let mut readers: VecDeque<(Slot, Reg)> =
+        pass.func.uses(sequence).map(|reader| (reader, sequence.into())).collect();
+    let mut folded = None;
+    while let Some((reader, reg)) = readers.pop_front() {
+        // An earlier offer may have commuted or rewritten this user.
+        let Some(read) = read_at(pass.func, reader).filter(|it| it.reg == reg) else { continue };
+        if let Some(splat) = splat {
+            if pass.func[reader.inst].opcode == op::COPY {
+                readers.extend(splat.readers_through(pass, reader).into_iter().flatten());
+                continue;
+            }
+            if splat.offer(pass, plans, reader, value.def).is_some() {
+                continue;
+            }
+        }
+        if read.sub == Some(piece.index) {
+            folded = offer_to_use(pass, plans, reader, value).or(folded);
+        }
+    }
+    folded.and_then(|_| pass.folded(Rule::ThroughRegSequence))
+}

@@ -1,0 +1,123 @@
+//! A REG_SEQUENCE of one constant is that constant, to an operand that repeats it as it reads.
+//!
+//! ```text
+//! %0 = V_MOV_B32_e32 1065353216
+//! %1 = REG_SEQUENCE %0, %subreg.sub0, %0, %subreg.sub1, %0, %subreg.sub2, %0, %subreg.sub3
+//! %4 = V_MFMA_F32_4X4X1F32_vgprcd_e64 %2, %3, %1, …   =>   … %2, %3, 1065353216, …
+//! ```
+//!
+//! The elements may be 64 bits wide and given as pairs of halves. The operand must read elements
+//! of that width, unless the constant is 0 or -1, which are the same at any width. Copies of the
+//! REG_SEQUENCE count as well.
+
+use super::Value;
+use super::plan::{Plans, Room};
+use crate::analysis::{next_outside_bundle, writes};
+use crate::pass::{Folded, Pass, require};
+use crate::steps::{Departure, Guard, Rule};
+use crate::{legality, moves};
+use difftest_amdgpu::{Constants, OpcodeFlags, OperandKind, PhysReg, RegClass, SubReg, ValueType};
+use difftest_mir::{Function, Inst, Operand, Reg, Slot};
+
+#[derive(Clone, Copy)]
+pub(super) struct Splat {
+    element: i64,
+    class: RegClass,
+}
+
+impl Splat {
+    pub(super) fn of(func: &Function, sequence: Inst) -> Option<Self> {
+        let pieces = moves::pieces(func, sequence)?;
+        let constants = pieces.iter().map(|piece| func[moves::origin(func, piece.slot)].as_imm());
+        let constants: Vec<i64> = constants.collect::<Option<_>>()?;
+        let class = moves::piece_class(func, &pieces)?;
+        if constants.iter().all(|&constant| constant == constants[0]) {
+            return Some(Self { element: constants[0], class });
+        }
+
+        require(pieces.len().is_multiple_of(2) && constants[0] != constants[1])?;
+        let dword = |piece: &moves::Piece| piece.index.offset().div_ceil(32);
+        require(pieces.chunks(2).all(|pair| dword(&pair[0]) + 1 == dword(&pair[1])))?;
+        let joined = |pair: &[i64]| pair[1] << 32 | pair[0] & 0xffff_ffff;
+        let element = joined(&constants);
+        require(constants.chunks(2).all(|pair| joined(pair) == element))?;
+        let class = func[moves::result(func, sequence)?].class?.part(SubReg::SUB0_SUB1)?;
+        Some(Self { element, class })
+    }
+
+    fn fits_any_width(self) -> bool {
+        matches!(self.element, 0 | -1)
+    }
+
+    /// The readers of a copy of the splat, each with the register that it reads.
+    pub(super) fn readers_through(self, pass: &Pass, source: Slot) -> Option<Vec<(Slot, Reg)>> {
+        let (func, copy) = (&*pass.func, source.inst);
+        require(moves::source(func, copy) == Some(source))?;
+        let offset = func[source].as_reg()?.sub.map_or(0, SubReg::offset);
+        let splits_element = !offset.is_multiple_of(self.class.bits()) && !self.fits_any_width();
+        let reg = func[copy].result()?.reg;
+        let is_tuple = func.class_of(reg)?.bits() > 32;
+        pass.stop_if(
+            splits_element && is_tuple && self.class.bits() == 64,
+            Departure::SplatMisaligned,
+        )?;
+        let readers = match reg {
+            Reg::Physical(reg) => {
+                pass.note(Departure::SplatCopyToPhysreg);
+                readers_until_overwritten(func, copy, reg)
+            }
+            _ => func.uses(reg.as_virtual()?).collect(),
+        };
+        Some(readers.into_iter().map(|reader| (reader, reg)).collect())
+    }
+
+    pub(super) fn offer(
+        self,
+        pass: &Pass,
+        plans: &mut Plans,
+        slot: Slot,
+        def: Inst,
+    ) -> Option<Folded> {
+        let opcode = pass.func[slot.inst].opcode;
+        let info = opcode.operands().get(slot.index).filter(|info| info.kind.is_source())?;
+        let tuple = info.class(pass.subtarget())?;
+        if !self.fits_any_width() {
+            let element_class = element_index(info.kind).and_then(|index| tuple.part(index));
+            pass.need(
+                element_class.and_then(|it| it.common_subclass(self.class)),
+                Guard::SplatWidth,
+            )?;
+        }
+        let whole = Operand::Imm(self.element);
+        legality::check(pass, slot, whole)?;
+        pass.stop_if(opcode.is(OpcodeFlags::SDWA), Departure::SplatIntoSdwa)?;
+        pass.note(Rule::Splat);
+        plans.add(pass, slot, Value { whole, part: None, def }, Room::Ready)
+    }
+}
+
+/// The first element of a tuple operand that repeats an inline constant.
+fn element_index(kind: OperandKind) -> Option<SubReg> {
+    let OperandKind::Source(value_type, Constants::Inline | Constants::InlineAccumulator) = kind
+    else {
+        return None;
+    };
+    match value_type {
+        ValueType::I32 | ValueType::F32 => Some(SubReg::SUB0),
+        ValueType::I64 | ValueType::F64 => Some(SubReg::SUB0_SUB1),
+        _ => None,
+    }
+}
+
+fn readers_until_overwritten(func: &Function, def: Inst, reg: PhysReg) -> Vec<Slot> {
+    let mut readers = Vec::new();
+    let mut next = next_outside_bundle(func, def);
+    while let Some(inst) = next {
+        let operands = func[inst].operands.iter().enumerate();
+        let reads =
+            |it: &Operand| it.as_reg().is_some_and(|it| it.is_use() && it.reg == reg.into());
+        readers.extend(operands.filter(|(_, it)| reads(it)).map(|(index, _)| inst.slot(index)));
+        next = next_outside_bundle(func, inst).filter(|_| !writes(&func[inst], reg));
+    }
+    readers
+}

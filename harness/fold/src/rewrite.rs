@@ -1,0 +1,144 @@
+//! Edits that several families of folds make.
+
+use crate::analysis::next_outside_bundle;
+use crate::moves;
+use crate::pass::Pass;
+use crate::steps::Departure;
+use difftest_amdgpu::{Opcode, RegClass, op};
+use difftest_mir::{
+    Function, Inst, InstFlags, Instruction, Operand, Position, RegFlags, RegOperand, Slot, VReg,
+};
+
+/// Builds an instruction with the debug location of `origin`, the one that it stands in for.
+pub(crate) fn build(
+    func: &mut Function,
+    position: Position,
+    origin: Inst,
+    opcode: Opcode,
+    explicit: impl IntoIterator<Item = Operand>,
+) -> Inst {
+    let mut new = Instruction::new(opcode, explicit);
+    new.annotations.debug_location = func[origin].annotations.debug_location;
+    if matches!(position, Position::Before(next) if func[next].is_inside_bundle()) {
+        new.flags |= InstFlags::INSIDE_BUNDLE;
+    }
+    func.insert(position, new)
+}
+
+/// Builds, just before `old`, an instruction that does its work and has its flags.
+pub(crate) fn build_like(
+    func: &mut Function,
+    old: Inst,
+    opcode: Opcode,
+    explicit: impl IntoIterator<Item = Operand>,
+) -> Inst {
+    let new = build(func, Position::Before(old), old, opcode, explicit);
+    func.set_flags(new, func[old].flags);
+    new
+}
+
+/// Builds `%new:class = OPCODE source`, and returns `%new`.
+pub(crate) fn build_move(
+    func: &mut Function,
+    position: Position,
+    origin: Inst,
+    (opcode, class): (Opcode, RegClass),
+    source: impl Into<Operand>,
+) -> VReg {
+    let new = func.add_vreg(class);
+    build(func, position, origin, opcode, [RegOperand::write(new).into(), source.into()]);
+    new
+}
+
+/// The gap after an instruction and the rest of its bundle.
+pub(crate) fn after(func: &Function, inst: Inst) -> Position {
+    next_outside_bundle(func, inst).map_or(Position::End(func.block_of(inst)), Position::Before)
+}
+
+/// Turns an instruction into a move or copy of one of its own explicit operands.
+pub(crate) fn keep_only(func: &mut Function, source: Slot, opcode: Opcode) {
+    let inst = source.inst;
+    for index in (1..func[inst].explicit_count()).rev().filter(|&index| index != source.index) {
+        func.remove_operand(inst.slot(index));
+    }
+    func.set_opcode(inst, opcode);
+    reset_implicit_operands(func, inst);
+}
+
+pub(crate) fn reset_implicit_operands(func: &mut Function, inst: Inst) {
+    let opcode = func[inst].opcode;
+    func.truncate_operands(inst, opcode.operands().len());
+    Instruction::implicit_operands_of(opcode).for_each(|operand| func.push_operand(inst, operand));
+}
+
+pub(crate) fn untie(func: &mut Function, slot: Slot) {
+    func.edit_reg(slot, |reg| RegOperand { tied_to: None, ..reg });
+}
+
+pub(crate) fn clear_kill_flag(func: &mut Function, slot: Slot) {
+    func.edit_reg(slot, |reg| reg.without(RegFlags::KILL));
+}
+
+/// Makes a use read another register. Its flags stay, and so a kill flag may become stale.
+pub(crate) fn redirect(pass: &mut Pass, slot: Slot, source: RegOperand) {
+    pass.func.edit_reg(slot, |old| RegOperand { reg: source.reg, sub: source.sub, ..old });
+    if let Operand::Reg(new) = pass.func[slot] {
+        let new = marked_if_undefined(pass, new);
+        pass.func.set_operand(slot, new);
+    }
+}
+
+/// A register with no live definition may only be read as `undef`.
+pub(crate) fn marked_if_undefined(pass: &Pass, read: RegOperand) -> RegOperand {
+    let Some(reg) = read.reg.as_virtual().filter(|_| !read.is(RegFlags::UNDEF)) else {
+        return read;
+    };
+    let is_live = |def: Slot| pass.func[def].as_reg().is_some_and(|it| !it.is(RegFlags::DEAD));
+    if pass.func.defs(reg).any(is_live) {
+        return read;
+    }
+    pass.note(Departure::LostUndefFlag);
+    read.with(RegFlags::UNDEF)
+}
+
+/// Erases an instruction whose result equals `same`, and has its uses read that instead.
+pub(crate) fn erase_in_favour_of(pass: &mut Pass, inst: Inst, same: VReg) {
+    match moves::result(pass.func, inst) {
+        Some(result) if uses_can_take(pass.func, result, same) => {
+            pass.func.replace_uses(result, same);
+            pass.extended.inherit(result, same);
+            pass.func.remove(inst);
+        }
+        result => {
+            pass.note(result.map_or(Departure::ResultIsPhysreg, |_| Departure::ResultOfOtherClass));
+            replace_with_copy(pass.func, inst, same);
+        }
+    }
+}
+
+pub(crate) fn replace_with_copy(func: &mut Function, inst: Inst, source: VReg) {
+    if let Some(result) = func[inst].result() {
+        let operands = [RegOperand::write(result.reg).into(), RegOperand::read(source).into()];
+        build(func, Position::Before(inst), inst, op::COPY, operands);
+        func.remove(inst);
+    }
+}
+
+fn uses_can_take(func: &Function, old: VReg, new: VReg) -> bool {
+    let (Some(old_class), Some(class)) = (func[old].class, func[new].class) else { return true };
+    let takes = |slot: Slot| {
+        let user = &func[slot.inst];
+        let wanted =
+            user.opcode.operands().get(slot.index).and_then(|it| it.class(&func.subtarget));
+        match (wanted, func[slot].as_reg().and_then(|reg| reg.sub)) {
+            (Some(wanted), Some(index)) => class.has_part_in(index, wanted),
+            (Some(wanted), None) => wanted.includes(class),
+            // A COPY converts between sizes. A REG_SEQUENCE or a PHI does not.
+            (None, _) if user.opcode == op::REG_SEQUENCE || user.opcode.is_phi() => {
+                class.bits() == old_class.bits()
+            }
+            (None, _) => true,
+        }
+    };
+    old_class.includes(class) || func.uses(old).all(takes)
+}
