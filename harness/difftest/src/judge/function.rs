@@ -70,7 +70,7 @@ impl Hearing {
             return;
         }
         let mut output = input.clone();
-        let _ = &mut output;
+        difftest_fold::run(&mut output);
         self.texts.rust = Some(self.text_of(&output, normalizer));
         if !self.sides_agree() {
             let is_new = !self.is_unchanged(Side::Rust);

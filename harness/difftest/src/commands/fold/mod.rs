@@ -28,10 +28,6 @@ pub(super) struct Args {
 
 pub(super) fn execute(args: Args) -> Result<Status> {
     let flags = Flags::from_llc_spelling(args.arguments);
-    ensure!(
-        !flags.run_pass.contains(&Pass::SiFoldOperands),
-        "this build has no pass; use -run-pass=none"
-    );
     let (name, source) = read(&flags.file)?;
     let features = flags.mattr.join(",");
     let (triple, cpu) = (flags.triple(), flags.mcpu.as_deref().unwrap_or(""));
@@ -66,7 +62,10 @@ fn fold(
     options: &ReadOptions<'_>,
     flags: &Flags,
 ) -> Result<String, ParseError> {
-    let function = text.parse(options)?;
+    let mut function = text.parse(options)?;
+    for _ in flags.run_pass.iter().filter(|&&pass| pass == Pass::SiFoldOperands) {
+        difftest_fold::run(&mut function);
+    }
     Ok(print_function(
         &function,
         if flags.simplify_mir == Some(true) { Style::Minimal } else { Style::Full },
