@@ -1,4 +1,4 @@
-//! A scalar add, and or or of a frame index that is only copied to a VGPR is done there instead.
+//! Scalar arithmetic on a frame index whose result is only copied to a VGPR is done there.
 //!
 //! ```text
 //! %0:sreg_32 = S_ADD_I32 %stack.0, 8, implicit-def dead $scc
@@ -29,6 +29,7 @@ pub(super) fn fold(pass: &mut Pass, copy: Inst) -> Option<Folded> {
         _ => return None,
     };
     pass.need(func.only_use(scalar), Guard::OtherUser)?;
+    // llc counts on exactly one implicit operand, which a multiply has only if it was typed in.
     let [Operand::Reg(scc)] = func[add].implicit_operands() else { return None };
     pass.stop_if(!scc.is(RegFlags::DEAD), Guard::LiveCondition)?;
 
@@ -63,22 +64,24 @@ fn vector_form(pass: &Pass, scalar: Opcode) -> Option<Opcode> {
         op::S_ADD_I32 => Some(op::V_ADD_CO_U32_e64),
         op::S_AND_B32 => Some(op::V_AND_B32_e64),
         op::S_OR_B32 => Some(op::V_OR_B32_e64),
+        op::S_MUL_I32 => Some(op::V_MUL_LO_U32_e64),
         _ => None,
     }
 }
 
-/// A literal goes in the 32-bit encoding.
+/// A literal goes in the 32-bit encoding, if there is one.
 fn encoding(pass: &Pass, wide_form: Opcode, other: Operand) -> Option<Opcode> {
-    let is_literal = match other {
-        Operand::Imm(value) => !ValueType::I32.is_inline(value, pass.subtarget()),
-        Operand::Reg(_) | Operand::FrameIndex(_) => false,
-        _ if pass.has(Feature::VOP3_LITERAL) => false,
+    let narrow_form = wide_form.related(Relation::E32);
+    match other {
+        Operand::Reg(_) | Operand::FrameIndex(_) => Some(wide_form),
+        Operand::Imm(value) if ValueType::I32.is_inline(value, pass.subtarget()) => Some(wide_form),
+        Operand::Imm(_) if narrow_form.is_some() => narrow_form,
+        _ if pass.has(Feature::VOP3_LITERAL) => Some(wide_form),
         _ => {
             pass.note(Departure::FrameAddIllegalForm);
-            true
+            narrow_form
         }
-    };
-    if is_literal { wide_form.related(Relation::E32) } else { Some(wide_form) }
+    }
 }
 
 /// Whether a vector instruction at `add` would give every lane what it gets from the copy.

@@ -11,9 +11,9 @@
 use super::Value;
 use crate::analysis::exec_may_change;
 use crate::pass::{Folded, Pass};
-use crate::rewrite::{clear_kill_flag, keep_only, redirect};
+use crate::rewrite::{clear_kill_flag, redirect};
 use crate::steps::{Departure, Guard, Rule};
-use difftest_amdgpu::{OperandName, RegFile, SubReg, op};
+use difftest_amdgpu::{Opcode, OperandName, RegFile, SubReg, op};
 use difftest_mir::{Function, Operand, Slot};
 
 pub(super) fn is_vector_operand(func: &Function, slot: Slot) -> bool {
@@ -30,7 +30,7 @@ pub(super) fn fold(pass: &mut Pass, slot: Slot, value: Value) -> Option<Folded> 
     if let Operand::Reg(source) = value.whole {
         redirect(pass, slot, source);
         clear_kill_flag(pass.func, slot);
-        keep_only(pass.func, slot, op::COPY);
+        turn_into(pass.func, slot, op::COPY);
         pass.extended.add(source.reg, Departure::LaneReadStaleKill);
         return pass.folded(Rule::LaneReadOfScalar);
     }
@@ -39,6 +39,14 @@ pub(super) fn fold(pass: &mut Pass, slot: Slot, value: Value) -> Option<Folded> 
     let low_half = Some(value.whole).filter(|_| value.part == Some(SubReg::SUB0));
     let constant = pass.need(value.operand().or(low_half), Departure::LaneReadIgnoresSubreg)?;
     pass.func.set_operand(slot, constant);
-    keep_only(pass.func, slot, op::S_MOV_B32);
+    turn_into(pass.func, slot, op::S_MOV_B32);
     pass.folded(Rule::LaneReadOfConstant)
+}
+
+/// Drops the operand that chose the lane: its number, or exec.
+fn turn_into(func: &mut Function, source: Slot, mov: Opcode) {
+    if source.index + 1 < func[source.inst].operands.len() {
+        func.remove_operand(source.inst.slot(source.index + 1));
+    }
+    func.set_opcode(source.inst, mov);
 }
