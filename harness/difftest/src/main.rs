@@ -50,7 +50,10 @@ fn main() -> ExitCode {
         }
         Err(error) => {
             let style = anstyle::AnsiColor::Red.on_default().bold();
-            anstream::eprintln!("{style}error:{style:#} {error:#}");
+            // The message may quote a path, or llc.
+            let message = format!("{error:#}");
+            let lines: Vec<_> = message.lines().map(report::printable).collect();
+            anstream::eprintln!("{style}error:{style:#} {}", lines.join("\n"));
             ExitCode::from(could_not_run)
         }
     }

@@ -79,9 +79,11 @@ fn a_run_that_cannot_be_made_exits_2_or_125_for_git_bisect() {
     let sandbox = Sandbox::new();
     sandbox.case("a.mir", &["f"]);
     sandbox.write("empty/notes.txt", "");
+    sandbox.write("untargeted.mir", folding_function("f", 7));
     sandbox.write("typo.toml", "[limits]\ntimeout = 3\n");
     for (args, message) in [
         ("missing.mir", "missing.mir does not exist"),
+        ("untargeted.mir", "-mcpu=gfx900"),
         ("empty", "use --all"),
         ("a.mir --config typo.toml", "unknown field `timeout`"),
         ("a.mir --config missing.toml", "missing.toml"),

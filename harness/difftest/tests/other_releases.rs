@@ -40,6 +40,15 @@ fn an_older_llc_gets_newer_mir_without_what_it_does_not_know() {
 }
 
 #[test]
+fn a_newer_llc_gets_older_mir_without_the_keys_that_were_retired() {
+    let sandbox = Sandbox::new();
+    let keys = "hasEHCatchret: false\nframeInfo:\n  savePoint: ''\nbody:";
+    sandbox.write("a.mir", RUN_LINE.to_owned() + &folding_function("f", 7).replace("body:", keys));
+    sandbox.run("a.mir").exits(0);
+    assert_eq!(sandbox.rows(&["verdict", "left_out"]), [r#"match ["hasEHCatchret","savePoint"]"#]);
+}
+
+#[test]
 fn a_key_that_changes_the_meaning_is_not_left_out() {
     let sandbox = Sandbox::new();
     let with_key = |name, value| {

@@ -11,7 +11,7 @@ use super::options::{Settings, TargetOptions};
 use crate::config::Config;
 use crate::judge::Judge;
 use crate::llc::Llc;
-use crate::report::{Baseline, Writer};
+use crate::report::{Baseline, Writer, printable};
 use crate::results::{Run, Shard};
 use crate::run::{self, Plan, Selection};
 use crate::target::Target;
@@ -79,9 +79,7 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
     let other =
         args.against.as_deref().map(|it| args.settings.llc(Some(it), &config)).transpose()?;
     let writer = Writer::create(&args.out)?;
-    plan.warnings
-        .iter()
-        .for_each(|warning| anstream::eprintln!("warning: {}", warning.escape_debug()));
+    plan.warnings.iter().for_each(|warning| anstream::eprintln!("warning: {}", printable(warning)));
 
     // Both sides of a comparison must get the same input, and the older llc can read only its own.
     let lowering = other.as_ref().filter(|other| other.version <= llc.version).unwrap_or(&llc);

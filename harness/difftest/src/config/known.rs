@@ -5,7 +5,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
+use difftest_fold::{Step, StepKind};
 use regex::Regex;
 use serde::{Deserialize, Deserializer, de};
 
@@ -30,6 +31,8 @@ struct Symptom {
     since: Version,
     fixed_in: Option<Version>,
     verdict: Verdict,
+    /// The Rust pass took this departure from llc in the function, so the fault's condition holds.
+    departure: Option<String>,
     /// Matches each of the verifiers' messages, or the reason for a crash.
     message: Option<Pattern>,
     /// Each matches somewhere in the normalized input.
@@ -56,9 +59,17 @@ impl KnownFault {
         self.symptoms.iter().any(|symptom| symptom.affects(release))
     }
 
-    pub(crate) fn explains(&self, outcome: &Outcome, release: Version) -> bool {
+    pub(crate) fn explains(
+        &self,
+        outcome: &Outcome,
+        departures: &[&str],
+        release: Version,
+    ) -> bool {
         outcome.blame == Some(Blame::Llc)
-            && self.symptoms.iter().any(|it| it.affects(release) && it.describes(outcome))
+            && self
+                .symptoms
+                .iter()
+                .any(|it| it.affects(release) && it.describes(outcome, departures))
     }
 
     pub(crate) fn for_report(&self) -> results::KnownFault {
@@ -75,10 +86,30 @@ impl Symptom {
         self.since <= release && self.fixed_in.is_none_or(|fixed| release < fixed)
     }
 
-    fn describes(&self, outcome: &Outcome) -> bool {
+    fn validate(&self) -> Result<()> {
+        let (wrong, message) = (self.wrong.is_some(), self.message.is_some());
+        let condition = self.departure.is_some() || !self.input.is_empty();
+        let (is_narrow, needs) = match self.verdict {
+            Verdict::Miscompile => (wrong, "`wrong`"),
+            Verdict::Invalid => (wrong && message, "`wrong` and `message`"),
+            Verdict::Crash => (condition && message, "`message`, and `departure` or `input`"),
+            Verdict::Timeout => (condition, "`departure` or `input`"),
+            other => bail!("`{other}` is no fault; give miscompile, invalid, crash or timeout"),
+        };
+        ensure!(is_narrow, "too wide: a symptom that is `{}` needs {needs}", self.verdict);
+        ensure!(self.affects(self.since), "`fixed-in` must come after `since`");
+        if let Some(name) = &self.departure {
+            let is_it = |step: Step| step.kind() == StepKind::Departure && step.name() == name;
+            ensure!(Step::all().any(is_it), "the Rust pass has no departure `{name}`");
+        }
+        Ok(())
+    }
+
+    fn describes(&self, outcome: &Outcome, departures: &[&str]) -> bool {
         let Some(texts) = &outcome.texts else { return false };
         let input = texts.input.as_ref().map_or("", |text| &text.normalized);
         outcome.verdict == self.verdict
+            && self.departure.as_deref().is_none_or(|name| departures.contains(&name))
             && self.message.as_ref().is_none_or(|it| matches_messages(&it.0, outcome))
             && self.input.iter().all(|pattern| pattern.0.is_match(input))
             && self.accounts_for(texts.llc.as_ref().zip(texts.rust.as_ref()))
@@ -126,19 +157,7 @@ pub(super) fn validate(faults: &[KnownFault]) -> Result<()> {
         ensure!(ids.insert(id), "the known fault `{id}` is listed twice");
         ensure!(!symptoms.is_empty(), "the known fault `{id}` has no symptom");
         for symptom in symptoms {
-            let Symptom { verdict, message, input, wrong, .. } = symptom;
-            let (narrow, needs) = match verdict {
-                Verdict::Miscompile => (wrong.is_some(), "`wrong`"),
-                Verdict::Invalid => (wrong.is_some() && message.is_some(), "`wrong` and `message`"),
-                Verdict::Crash => (!input.is_empty() && message.is_some(), "`input` and `message`"),
-                Verdict::Timeout => (!input.is_empty(), "`input`"),
-                _ => (false, "to be miscompile, invalid, crash or timeout"),
-            };
-            ensure!(narrow, "the known fault `{id}` is too wide: its `{verdict}` needs {needs}");
-            ensure!(
-                symptom.affects(symptom.since),
-                "the known fault `{id}` affects no release: `fixed-in` must come after `since`"
-            );
+            symptom.validate().with_context(|| format!("the known fault `{id}`"))?;
         }
     }
     Ok(())

@@ -3,6 +3,7 @@
 //! Nearly always the two sides print the same, and one check of the function that is still in
 //! memory serves both. The rest is left open for [`super::dispute`].
 
+use difftest_fold::{Step, StepKind};
 use difftest_mir::{ErrorKind, Function, Style, print_function};
 
 use super::dispute::Dispute;
@@ -23,6 +24,8 @@ pub(super) struct Hearing {
     failure: Option<Failure>,
     pub llc: Standing,
     pub rust: Standing,
+    /// Where the Rust pass knowingly did otherwise than llc 22.
+    pub departures: Vec<&'static str>,
     pub dispute: Option<Dispute>,
     /// Why the function cannot be judged at all.
     pub obstacle: Option<Standing>,
@@ -43,6 +46,7 @@ impl Hearing {
             failure: answer.failure,
             llc: Standing::default(),
             rust: Standing::default(),
+            departures: Vec::new(),
             dispute: None,
             obstacle: None,
         };
@@ -70,7 +74,9 @@ impl Hearing {
             return;
         }
         let mut output = input.clone();
-        difftest_fold::run(&mut output);
+        let trace = difftest_fold::run(&mut output);
+        let departures = trace.steps().filter(|step| step.kind() == StepKind::Departure);
+        self.departures = departures.map(Step::name).collect();
         self.texts.rust = Some(self.text_of(&output, normalizer));
         if !self.sides_agree() {
             let is_new = !self.is_unchanged(Side::Rust);

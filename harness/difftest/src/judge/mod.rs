@@ -106,13 +106,16 @@ impl<'a> Judge<'a> {
             let mut hearings: Vec<Hearing> = functions.par_iter().zip(answers).map(hear).collect();
             dispute::examine(&mut hearings, input, self.llc, target).map(|()| hearings)
         })?;
-        Ok(hearings.into_par_iter().map(|hearing| self.with_known_fault(hearing.close())).collect())
+        Ok(hearings.into_par_iter().map(|hearing| self.close(hearing)).collect())
     }
 
-    fn with_known_fault(&self, mut outcome: Outcome) -> Outcome {
+    fn close(&self, mut hearing: Hearing) -> Outcome {
+        let departures = std::mem::take(&mut hearing.departures);
+        let mut outcome = hearing.close();
         let mut faults = self.config.known_faults.iter();
-        let fault =
-            faults.find(|fault| !outcome.flaky && fault.explains(&outcome, self.llc.version));
+        let fault = faults.find(|fault| {
+            !outcome.flaky && fault.explains(&outcome, &departures, self.llc.version)
+        });
         outcome.known = fault.map(|fault| fault.id.clone());
         outcome
     }

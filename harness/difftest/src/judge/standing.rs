@@ -13,6 +13,8 @@ pub(super) struct Standing {
     /// A trial showed a difference, though not one that proves a fault.
     pub is_suspect: bool,
     pub checked: Checked,
+    /// The output equals the input, so `checked` is full only for want of anything to check.
+    pub is_unchanged: bool,
     pub problems: Vec<Problem>,
     pub counterexample: Option<Box<Counterexample>>,
     pub stack: Vec<String>,
@@ -20,9 +22,8 @@ pub(super) struct Standing {
 }
 
 impl Standing {
-    /// An output that equals its input has nothing in it to observe.
     pub(super) fn unchanged() -> Standing {
-        Standing { checked: Checked::Full, ..Standing::default() }
+        Standing { checked: Checked::Full, is_unchanged: true, ..Standing::default() }
     }
 
     pub(super) fn doubtful(reason: impl Into<String>) -> Standing {
@@ -85,7 +86,8 @@ impl Standing {
 /// Gives `outcome` its verdict. `same_text` says whether the normalized outputs are equal.
 pub(super) fn decide(outcome: &mut Outcome, llc: Standing, rust: Standing, same_text: bool) {
     let checked = match (llc.checked, rust.checked) {
-        (one, other) if one == other => one,
+        (one, other) if one == other || rust.is_unchanged => one,
+        (_, other) if llc.is_unchanged => other,
         _ => Checked::Partial,
     };
     match (llc.fault, rust.fault) {

@@ -1,4 +1,4 @@
-//! Handing MIR that a newer llc printed to an older one.
+//! Handing MIR that one release printed to another.
 //!
 //! An llc refuses any YAML key or IR attribute that it does not know. What is left out here is
 //! either at its default, or a hint to passes that do not run. Lines keep their numbers.
@@ -43,16 +43,26 @@ const KEYS: [(&str, u32, Harmless); 18] = [
     ("isWholeWaveFunction", 22, Harmless::Empty),
 ];
 
+/// The keys that a release dropped or gave another form. They are left out when they are empty.
+const RETIRED_KEYS: [(&str, u32); 3] =
+    [("hasEHCatchret", 21), ("savePoint", 22), ("restorePoint", 22)];
+
 /// The release that gave rows of `registers:` their `flags`.
 const REGISTER_FLAGS_SINCE: u32 = 20;
 
 /// IR spellings that came after release 17: name, release, pattern, replacement.
-const IR_HINTS: [(&str, u32, &str, &str); 15] = [
+const IR_HINTS: [(&str, u32, &str, &str); 16] = [
     ("nocreateundeforpoison", 22, r" nocreateundeforpoison\b", ""),
     ("target_mem", 22, r", target_mem\d: none", ""),
     ("captures", 21, r" captures\([a-z_:, ]*\)", ""),
     ("dead_on_return", 21, r" dead_on_return\b", ""),
     ("errnomem", 21, r", errnomem: none", ""),
+    (
+        "fast-math flags on fptrunc and fpext",
+        20,
+        r"\b(fptrunc|fpext)(?: (?:fast|nnan|ninf|nsz|arcp|contract|afn|reassoc))+\b",
+        "$1",
+    ),
     ("samesign", 20, r"\bicmp samesign\b", "icmp"),
     ("nuw and nusw on getelementptr", 19, r"(getelementptr(?: inbounds)?)(?: nusw| nuw)+", "$1"),
     ("nuw and nsw on trunc", 19, r"\btrunc(?: nuw| nsw)+", "trunc"),
@@ -100,6 +110,10 @@ impl Dialect {
         self.release < Version { major: since, minor: 1, patch: 0 }
     }
 
+    fn is_retired(&self, key: &str) -> bool {
+        RETIRED_KEYS.iter().any(|&(retired, since)| retired == key && self.release.major >= since)
+    }
+
     pub(super) fn ir<'a>(&self, text: &'a str) -> (Cow<'a, str>, LeftOut) {
         let (mut text, mut left_out) = (Cow::Borrowed(text), LeftOut::new());
         for (at, &(name, since, _, replacement)) in IR_HINTS.iter().enumerate() {
@@ -119,7 +133,8 @@ impl Dialect {
 
     pub(super) fn function<'a>(&self, text: &'a str) -> (Cow<'a, str>, LeftOut) {
         let mut left_out = LeftOut::new();
-        if !self.lacks(REFERENCE_MAJOR) && self.refused_keys.is_empty() {
+        let has_retired_key = || RETIRED_KEYS.iter().any(|(key, _)| text.contains(key));
+        if !self.lacks(REFERENCE_MAJOR) && self.refused_keys.is_empty() && !has_retired_key() {
             return (text.into(), left_out);
         }
         let mut kept = String::with_capacity(text.len());
@@ -144,7 +159,9 @@ impl Dialect {
     fn leaves_out(&self, key: &str, value: &str) -> bool {
         let harmless = match KEYS.iter().find(|known| known.0 == key) {
             Some(&(_, since, harmless)) if self.lacks(since) => harmless,
-            _ if self.refused_keys.iter().any(|it| it == key) => Harmless::Empty,
+            _ if self.is_retired(key) || self.refused_keys.iter().any(|it| it == key) => {
+                Harmless::Empty
+            }
             _ => return false,
         };
         match harmless {

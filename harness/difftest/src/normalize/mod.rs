@@ -9,6 +9,8 @@ mod numbers;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
+
 use serde::Deserialize;
 
 use self::numbers::Numbering;
@@ -42,7 +44,7 @@ impl Normalizer {
         let mut numbering = Numbering::new(self);
         let mut code = String::with_capacity(body.len());
         for line in lines {
-            numbering.rewrite(if self.layout { line.trim_end() } else { line }, &mut code);
+            numbering.rewrite(&self.without_padding(line), &mut code);
             code.push('\n');
         }
         let mut text = fields::normalize(self, fields, &mut numbering);
@@ -53,6 +55,16 @@ impl Normalizer {
 
     pub(crate) fn text(&self, raw: String) -> Text {
         Text { normalized: self.normalize(&raw), raw }
+    }
+
+    fn without_padding<'a>(&self, line: &'a str) -> Cow<'a, str> {
+        // Before release 22, this had two spaces in front on some instructions.
+        const PADDED: &str = ",  debug-";
+        match line.trim_end() {
+            _ if !self.layout => line.into(),
+            line if line.contains(PADDED) => line.replace(PADDED, ", debug-").into(),
+            line => line.into(),
+        }
     }
 
     fn is_layout(&self, line: &str) -> bool {

@@ -67,6 +67,13 @@ impl<'a> Plan<'a> {
         let mut files: Vec<_> =
             found.filter_map(|it| PlannedFile::of(it, selection, config)).collect();
         ensure!(files.iter().any(|file| file.runs() > 0), no_cases(selection, &skipped(&files)));
+        // This is a flag that was forgotten, and not a finding.
+        let untargeted = Err(NoTarget.to_string());
+        ensure!(
+            files.iter().any(|file| file.targets != untargeted),
+            "{}: {NoTarget}",
+            files[0].name
+        );
 
         let mut fingerprint = Xxh3::new();
         fingerprint.update(config.canonical.as_bytes());
