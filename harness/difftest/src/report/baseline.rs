@@ -114,3 +114,35 @@ fn recover_texts(now: &mut Outcome, before: &Outcome, moved: bool) {
             candidates.into_iter().flatten().find(|it| Some(it.hash()) == before.llc_hash).cloned();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::report::testing::{FOLDED, INPUT, outcome, text};
+
+    fn match_without_texts() -> Outcome {
+        Outcome { texts: None, ..outcome("f", Verdict::Match, [INPUT, FOLDED, FOLDED]) }
+    }
+
+    #[test]
+    fn the_output_of_an_earlier_match_is_the_rust_output() {
+        let mut now = outcome("f", Verdict::Equivalent, [INPUT, INPUT, FOLDED]);
+        recover_texts(&mut now, &match_without_texts(), true);
+        assert_eq!(now.texts.unwrap().before, Some(text(FOLDED)));
+    }
+
+    #[test]
+    fn a_new_match_takes_its_texts_from_the_baseline() {
+        let mut now = match_without_texts();
+        recover_texts(&mut now, &outcome("f", Verdict::Differs, [INPUT, INPUT, FOLDED]), true);
+        let texts = now.texts.unwrap();
+        assert_eq!((texts.before, texts.llc), (Some(text(INPUT)), Some(text(FOLDED))));
+    }
+
+    #[test]
+    fn text_with_another_hash_is_not_passed_off_as_llcs() {
+        let mut now = outcome("f", Verdict::Match, [INPUT, INPUT, INPUT]);
+        recover_texts(&mut now, &match_without_texts(), true);
+        assert_eq!(now.texts.unwrap().before, None);
+    }
+}

@@ -21,7 +21,7 @@ const HELPERS: &str = r#"
 "#;
 
 /// Opens `page`, which may end in a `#` and filters, runs `script` there, and returns its value.
-fn browse(sandbox: &Sandbox, page: &str, script: &str) -> Value {
+pub(super) fn browse(sandbox: &Sandbox, page: &str, script: &str) -> Value {
     let (page, filters) = page.split_once('#').unwrap_or((page, ""));
     let driver =
         format!("{HELPERS} addEventListener('load', () => answer((() => {{ {script} }})()));");

@@ -4,6 +4,7 @@ mod baseline;
 mod browser;
 mod folder;
 mod merge;
+mod runs;
 mod views;
 
 use serde_json::{Value, json};
