@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::align::{Alignment, Form};
-use super::evidence::find_instruction;
+use super::evidence::{find_instruction, telling_frames};
 use crate::results::listing;
 use crate::results::{Counterexample, Outcome, Side, Text, Texts, Verdict, Verifier};
 
@@ -22,7 +22,7 @@ pub(crate) fn cause(outcome: &Outcome) -> Option<String> {
         Verdict::Miscompile => outcome.counterexample.as_ref().and_then(|it| rewrite(it, texts)),
         Verdict::Invalid => objection(outcome),
         Verdict::Crash => {
-            outcome.stack.first().map(|frame| format!("in {}", without_arguments(frame)))
+            telling_frames(outcome).next().map(|frame| format!("in {}", without_arguments(frame)))
         }
         Verdict::Differs | Verdict::Equivalent => texts.and_then(disagreement),
         _ => None,
@@ -124,6 +124,10 @@ mod tests {
         let mut crash = Outcome::new("a.mir", "", "f", Verdict::Crash);
         crash.stack = vec!["(anonymous namespace)::Fold::run(int) const".into(), "main".into()];
         assert_eq!(cause(&crash).unwrap(), "in Fold::run");
+
+        crash.stack = vec!["llvm::MachineFunctionPass::runOnFunction".into(), "main".into()];
+        crash.reason = Some("llc died of SIGSEGV".into());
+        assert_eq!(cause(&crash), crash.reason);
     }
 
     #[test]

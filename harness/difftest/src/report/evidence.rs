@@ -2,7 +2,7 @@
 
 use super::plain;
 use crate::results::listing::{self, Line, Listing, split_register, words};
-use crate::results::{Counterexample, Outcome, Problem, Run, Side, Verifier};
+use crate::results::{Counterexample, Outcome, Problem, Run, Side, Verdict, Verifier};
 
 /// The line of `listing` that a verifier or the interpreter quoted.
 ///
@@ -22,11 +22,13 @@ pub(super) fn find_instruction(listing: &Listing, quoted: &str) -> Option<usize>
 }
 
 /// Some of llc's objections name only a register: then it is the line that kills or defines it.
-pub(super) fn find_problem(listing: &Listing, problem: &Problem) -> Option<usize> {
+pub(super) fn find_problem(listing: &Listing, problem: &Problem, log: &str) -> Option<usize> {
     if let Some(quoted) = &problem.instruction {
         return find_instruction(listing, quoted);
     }
-    let register = words(&problem.message).find_map(|word| split_register(word).0)?;
+    let in_log = log.lines().skip_while(|line| !line.contains(&problem.message)).take(4);
+    let mut said = std::iter::once(problem.message.as_str()).chain(in_log).flat_map(words);
+    let register = said.find_map(|word| split_register(word).0)?;
     let kills = |line: &Line| {
         let mut pairs = words(line.text).zip(words(line.text).skip(1));
         pairs.any(|(flag, word)| flag == "killed" && split_register(word).0 == Some(register))
@@ -34,6 +36,13 @@ pub(super) fn find_problem(listing: &Listing, problem: &Problem) -> Option<usize
     let defines = |line: &Line| line.definitions().any(|name| name == register);
     let first = |test: &dyn Fn(&Line) -> bool| listing.instructions().find(|it| test(it.1));
     first(&kills).or_else(|| first(&defines)).map(|(at, _)| at)
+}
+
+/// A crash's frames down to the pass manager's, which every crash has.
+pub(super) fn telling_frames(outcome: &Outcome) -> impl Iterator<Item = &String> {
+    let runs_passes =
+        |frame: &str| frame.contains("MachineFunctionPass::") || frame.contains("PassManager");
+    outcome.stack.iter().take_while(move |frame| !runs_passes(frame))
 }
 
 pub(super) fn side_name(side: Side, run: &Run) -> &'static str {
@@ -61,6 +70,7 @@ pub(super) fn wrong_value(example: &Counterexample, run: &Run) -> String {
 /// The evidence as labelled lines that are safe to print.
 pub(super) fn lines(outcome: &Outcome, run: &Run) -> Vec<String> {
     const MAX_PROBLEMS: usize = 3;
+    const MAX_LOG_LINES: usize = 6;
     let mut lines: Vec<String> = outcome.reason.iter().cloned().collect();
     for problem in outcome.problems.iter().take(MAX_PROBLEMS) {
         let (verifier, side) = (verifier_name(problem.verifier), side_name(problem.side, run));
@@ -77,6 +87,12 @@ pub(super) fn lines(outcome: &Outcome, run: &Run) -> Vec<String> {
         lines.push(format!("actual   {}", example.actual));
         lines.extend(example.notes.iter().cloned());
     }
-    lines.extend(outcome.stack.iter().take(3).map(|frame| format!("in {frame}")));
+    if matches!(outcome.verdict, Verdict::Rejected | Verdict::Unsupported) {
+        // The first paragraph is the error, with its place and its text underlined.
+        let log = outcome.log.iter().flat_map(|log| log.lines());
+        lines
+            .extend(log.take_while(|line| !line.is_empty()).take(MAX_LOG_LINES).map(str::to_owned));
+    }
+    lines.extend(telling_frames(outcome).take(3).map(|frame| format!("in {frame}")));
     lines.iter().map(|line| plain::line(line)).collect()
 }

@@ -183,7 +183,12 @@ impl Summary {
         group.count += 1;
         group.flaky += usize::from(outcome.flaky);
         let size = |example: &Example| example.instructions.unwrap_or(usize::MAX);
-        if keep_least(&mut group.examples, Example::of(outcome), MAX_EXAMPLES, size) == 0 {
+        let example = Example::of(outcome);
+        // The same function under another target is not another example.
+        let repeats = |it: &Example| (&it.function, &it.file) == (&example.function, &example.file);
+        if !group.examples.iter().any(repeats)
+            && keep_least(&mut group.examples, example, MAX_EXAMPLES, size) == 0
+        {
             group.evidence = evidence::lines(outcome, &self.run);
         }
         group.id

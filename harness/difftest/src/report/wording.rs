@@ -19,6 +19,16 @@ pub(super) fn grouped(number: usize) -> String {
     }
 }
 
+/// With a capital, unless it begins with a name, and a full stop.
+pub(super) fn sentence(text: &str) -> String {
+    let mut text = text.to_owned();
+    let first_word = text.split(' ').next().unwrap_or_default();
+    if first_word != "llc" && first_word.chars().all(|c| c.is_ascii_lowercase()) {
+        text.get_mut(..1).map(str::make_ascii_uppercase);
+    }
+    if text.ends_with('.') { text } else { text + "." }
+}
+
 pub(super) fn function_name(outcome: &Outcome) -> String {
     if outcome.function.is_empty() {
         "(whole file)".to_owned()
@@ -85,11 +95,11 @@ pub(super) fn meaning(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Miscompile => "An output behaves unlike the input.",
         Verdict::Invalid => "An output fails verification or cannot be read back.",
-        Verdict::Crash => "A side died.",
-        Verdict::Timeout => "A side ran out of time.",
+        Verdict::Crash => "The pass crashed.",
+        Verdict::Timeout => "The pass ran out of time.",
         Verdict::Differs => "The text differs, and the checks cannot tell who is right.",
         Verdict::Unsupported => "llc reads this function and difftest does not.",
-        Verdict::Rejected => "The input was refused before the pass ran.",
+        Verdict::Rejected => "It was refused before the pass ran.",
         Verdict::Equivalent => {
             "The text differs, and the behaviour is the same on every input tried."
         }

@@ -36,7 +36,8 @@ fn against_another_llc_a_lost_fold_fails_and_a_gained_one_does_not() {
     let sandbox = Sandbox::new();
     write_cases(&sandbox, 1);
     let (real, lazy) = (llc(), llc_that_skips_the_pass(&sandbox));
-    let against = |llc, other| sandbox.difftest(["cases", "--out", "out", "--llc", llc, "--against", other]);
+    let against =
+        |llc, other| sandbox.difftest(["cases", "--out", "out", "--llc", llc, "--against", other]);
     against(&lazy, &real).exits(1).says("lost fold");
     against(&real, &lazy).exits(0).says("first: 4 → 3 instructions (-1)");
 }
@@ -63,7 +64,8 @@ fn the_commands_on_a_page_run_as_pasted() {
     let functions = folding_function("f.1", 1) + &folding_function("fx1", 2);
     sandbox.write("cases/it's $(a) café.mir", format!("{RUN_LINE}{functions}"));
     run(&sandbox, &llc(), "--out out").exits(0);
-    let commands = super::browser::browse(&sandbox, &sandbox.page("f_1"), "return seen('.commands code');");
+    let commands =
+        super::browser::browse(&sandbox, &sandbox.page("f_1"), "return seen('.commands code');");
     let paste = |command: &Value| {
         let script = format!("difftest() {{ \"$0\" \"$@\"; }}; {}", command.as_str().unwrap());
         let mut shell = std::process::Command::new("bash");

@@ -72,6 +72,14 @@ fn what_was_not_seen_is_counted() {
 }
 
 #[test]
+fn the_terminal_shows_where_a_rejected_case_is_wrong() {
+    let log = "error: expected ','\n --> a.mir:6:34\n\nllc says: more";
+    let ran =
+        Sandbox::new().render(&[row("f", "rejected", json!({ "log": log }))]).says("a.mir:6:34");
+    assert!(!ran.stdout.contains("llc says"));
+}
+
+#[test]
 fn equivalent_fails_only_a_strict_run() {
     let sandbox = Sandbox::new();
     for (strict, status) in [(false, 0), (true, 1)] {
@@ -113,7 +121,7 @@ fn names_and_messages_stay_text() {
 }
 
 #[test]
-fn colour_is_only_for_those_who_want_it() {
+fn the_summary_has_colour_only_where_it_is_wanted() {
     let sandbox = Sandbox::new();
     sandbox.store("in", json!({}), &[invalid("f", "bad")]);
     let coloured = |variables: &[&str]| {

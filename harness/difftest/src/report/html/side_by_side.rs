@@ -100,9 +100,10 @@ fn notes(outcome: &Outcome, texts: &Texts) -> Vec<Note> {
         let instruction = listing.instructions().position(|(at, _)| at == line)?;
         Some(Note { role: Role::of(side), instruction, text: plain::line(&text) })
     };
+    let log = outcome.log.as_deref().unwrap_or_default();
     let problems = outcome.problems.iter().take(50).filter_map(|problem| {
         let text = format!("{}: {}", evidence::verifier_name(problem.verifier), problem.message);
-        note(problem.side, text, &|listing| evidence::find_problem(listing, problem))
+        note(problem.side, text, &|listing| evidence::find_problem(listing, problem, log))
     });
     let wrong_value = outcome.counterexample.as_ref().and_then(|it| {
         let text = format!("{} is {}, and should be {}", it.what, it.actual, it.expected);
