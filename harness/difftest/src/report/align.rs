@@ -9,6 +9,8 @@ use super::pairing::{Keyed, Pair, Test, common, pair};
 use crate::results::Text;
 use crate::results::listing::{Line, Listing, split_register, words};
 
+const MAX_COLUMNS: usize = 4;
+
 #[derive(Clone, Copy)]
 pub(super) enum Form {
     Raw,
@@ -18,7 +20,7 @@ pub(super) enum Form {
 pub(super) struct Alignment<'a> {
     pub columns: Vec<Listing<'a>>,
     /// For each row and column, the index of the line there.
-    pub rows: Vec<Vec<Option<usize>>>,
+    pub rows: Vec<[Option<usize>; MAX_COLUMNS]>,
     /// For each column, the row that defines each register and its place among that row's results.
     definitions: Vec<FxHashMap<&'a str, (usize, usize)>>,
 }
@@ -38,20 +40,22 @@ impl<'a> Alignment<'a> {
         // Names are the truth when the texts share their numbering, and mislead when they do not.
         let tests = [Test::Name, Test::Value, Test::Shape, Test::Likeness];
         let by_name = Self::paired(columns.clone(), &keyed, &tests);
+        // A pairing cannot do better than to leave over the instructions that one side has more of.
+        let count = |listing: &Listing| listing.instructions().count();
+        let least: usize = columns.iter().map(|it| count(it).abs_diff(count(&columns[0]))).sum();
         let differences = by_name.differences();
-        let by_value = (differences > 0).then(|| Self::paired(columns, &keyed, &tests[1..]));
+        let by_value = (differences > least).then(|| Self::paired(columns, &keyed, &tests[1..]));
         by_value.filter(|by_value| by_value.differences() < differences).unwrap_or(by_name)
     }
 
     fn paired(columns: Vec<Listing<'a>>, keyed: &[Vec<Keyed<'a>>], tests: &[Test]) -> Self {
-        let mut rows: Vec<Vec<Option<usize>>> = Vec::new();
+        let mut rows: Vec<[Option<usize>; MAX_COLUMNS]> = Vec::new();
         let mut leaders: Vec<Keyed> = Vec::new();
         for (column, lines) in keyed.iter().enumerate() {
             let pairs = pair(&leaders, lines, tests);
             let extend = |&(row, line): &Pair| {
-                let mut cells =
-                    row.map_or(vec![None; column], |row| std::mem::take(&mut rows[row]));
-                cells.push(line);
+                let mut cells = row.map_or([None; MAX_COLUMNS], |row| rows[row]);
+                cells[column] = line;
                 cells
             };
             rows = pairs.iter().map(extend).collect();
@@ -103,7 +107,11 @@ impl<'a> Alignment<'a> {
     }
 
     pub(super) fn agree(&self, row: usize, column: usize, other: usize) -> bool {
-        self.words(row, column).eq(self.words(row, other))
+        match (self.line(row, column), self.line(row, other)) {
+            // Most rows are header, and nearly all of that is the same text.
+            (Some(a), Some(b)) if !a.in_body && a.text == b.text => true,
+            _ => self.words(row, column).eq(self.words(row, other)),
+        }
     }
 
     /// For each word of a cell, whether the cell of `other` lacks it. None if the cells agree.

@@ -3,10 +3,10 @@
 //! It has to take whatever any llc printed, valid or not, so it does not use the real parser. No
 //! verdict depends on it.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::Range;
 
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 #[derive(Clone)]
 pub(crate) struct Listing<'a> {
@@ -69,8 +69,8 @@ impl<'a> Listing<'a> {
 impl<'a> Line<'a> {
     /// The virtual registers that it defines.
     pub(crate) fn definitions(&self) -> impl Iterator<Item = &'a str> + use<'a> {
-        let left = self.opcode.and(self.text.split_once(" = ")).map_or("", |(left, _)| left);
-        words(left).filter_map(|word| split_register(word).0)
+        let before_opcode = self.opcode.map_or(0, |opcode| offset_in(self.text, opcode));
+        words(&self.text[..before_opcode]).filter_map(|word| split_register(word).0)
     }
 
     /// A key that leaves out which virtual registers it names.
@@ -79,6 +79,9 @@ impl<'a> Line<'a> {
     }
 
     fn key(&self, register_key: impl Fn(&str) -> u64) -> u64 {
+        if !self.in_body {
+            return FxBuildHasher.hash_one(self.text);
+        }
         let mut hasher = FxHasher::default();
         for word in words(self.text).filter(|&word| word != "killed") {
             let (register, rest) = split_register(word);
@@ -98,15 +101,19 @@ pub(crate) fn opcode(line: &str) -> Option<&str> {
 
 /// Opcodes, operands and flags.
 pub(crate) fn words(line: &str) -> impl Iterator<Item = &str> {
-    line.split([' ', ',', '\t']).filter(|word| !word.is_empty())
+    line.split_ascii_whitespace().map(|word| word.strip_suffix(',').unwrap_or(word))
 }
 
 /// Where each of [`words`] is in the line.
 pub(crate) fn word_ranges(line: &str) -> impl Iterator<Item = Range<usize>> {
     words(line).map(move |word| {
-        let start = word.as_ptr().addr() - line.as_ptr().addr();
+        let start = offset_in(line, word);
         start..start + word.len()
     })
+}
+
+fn offset_in(line: &str, part: &str) -> usize {
+    part.as_ptr().addr() - line.as_ptr().addr()
 }
 
 /// Splits `%5.sub0:vreg_64` into `%5` and the rest. Any other word is all rest.

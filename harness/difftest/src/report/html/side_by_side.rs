@@ -249,6 +249,9 @@ impl<'a> Table<'a> {
 fn write_line(line: &Line, marks: &Marks, changed: &'static str, out: &mut String) {
     let text = if line.in_body { line.text.strip_prefix("  ") } else { None }.unwrap_or(line.text);
     let has = |marks: &Option<Vec<bool>>, at: usize| marks.as_ref().is_some_and(|marks| marks[at]);
+    if line.opcode.is_none() && marks.disputed.is_none() {
+        return write_text(text, out);
+    }
     let mut implicit = false;
     let tagged = word_ranges(text).enumerate().map(|(at, range)| {
         let word = &text[range.clone()];
@@ -278,7 +281,7 @@ fn write_line(line: &Line, marks: &Marks, changed: &'static str, out: &mut Strin
 
 fn write_text(text: &str, out: &mut String) {
     // Writing to a string cannot fail.
-    let _ = if text.contains(plain::is_unprintable) {
+    let _ = if !text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
         Html.write_escaped_str(out, &plain::escaped(&text.replace('\t', " ")))
     } else {
         Html.write_escaped_str(out, text)
