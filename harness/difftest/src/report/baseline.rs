@@ -76,6 +76,9 @@ fn change(now: &Outcome, before: Option<&Outcome>, strict: bool) -> Change {
         lost_fold,
         added: before.is_none(),
         verdict_before: before.map(|before| before.verdict).filter(|&it| it != now.verdict),
+        cause_before: finding_before
+            .filter(|_| status == Status::Fixed)
+            .and_then(|it| it.cause.clone()),
         counts_before: moved_from.and_then(|before| before.counts),
     }
 }

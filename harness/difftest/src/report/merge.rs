@@ -36,6 +36,11 @@ fn join(mut shards: Vec<(&Path, Run)>, has_new_baseline: bool) -> Result<Run> {
         }
         whole.started = whole.started.min(run.started);
         whole.seconds += run.seconds;
+        // With `--against`, each shard ran only its own part of the other side.
+        let other_llc = whole.comparison.as_mut().filter(|other| other.baseline.is_none());
+        if let Some((whole, part)) = other_llc.zip(run.comparison.as_ref()) {
+            whole.functions += part.functions;
+        }
         whole.skipped.extend(run.skipped.iter().filter(|it| !first.skipped.contains(it)).cloned());
         for note in &run.notes {
             if !whole.notes.contains(note) {

@@ -2,15 +2,15 @@
 
 use crate::results::{Outcome, Run, Status, Verdict};
 
-/// In the order in which a reader wants them.
+/// Findings first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Standing {
     Failing,
-    Fixed,
     /// A finding that the config lists for this llc.
     Known,
     /// A finding that the baseline has too.
     Unchanged,
+    Fixed,
     Equivalent,
     Match,
 }

@@ -35,7 +35,7 @@ pub(crate) struct Summary {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct GroupKey {
     pub standing: Standing,
-    /// For a fixed finding, the verdict that it had.
+    /// For a fixed finding, this and the cause are the ones that it had.
     pub verdict: Verdict,
     pub lost_fold: bool,
     pub blame: Option<Blame>,
@@ -217,8 +217,9 @@ impl GroupKey {
         match standing {
             Standing::Match => return None,
             Standing::Fixed => {
-                key.verdict = outcome.change.as_ref()?.verdict_before?;
-                key.cause = format!("was {}, and is now {}", key.verdict, outcome.verdict);
+                let change = outcome.change.as_ref()?;
+                key.verdict = change.verdict_before?;
+                key.cause = change.cause_before.clone().unwrap_or_default();
             }
             Standing::Known => {
                 let listed =

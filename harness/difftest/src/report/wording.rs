@@ -109,9 +109,15 @@ pub(super) fn meaning(verdict: Verdict) -> &'static str {
 
 /// Such as `5 → 7 instructions (+2)`.
 pub(super) fn length_change(moved: &Moved) -> String {
-    moved.instructions.map_or(String::new(), |(before, now)| {
-        format!("{before} → {now} instructions ({:+})", i64::from(now) - i64::from(before))
-    })
+    match moved.instructions {
+        Some((before, now)) if before == now => {
+            format!("still {}", count(now as usize, "instruction"))
+        }
+        Some((before, now)) => {
+            format!("{before} → {now} instructions ({:+})", i64::from(now) - i64::from(before))
+        }
+        None => String::new(),
+    }
 }
 
 /// How a result stands against the baseline's.
@@ -134,8 +140,11 @@ pub(super) fn changes(outcome: &Outcome) -> Vec<String> {
     if let Some((before, now)) = change.counts_before.zip(outcome.counts) {
         let what = if change.lost_fold { "llc lost a fold" } else { "llc's output moved" };
         lines.push(format!(
-            "{what}: it went from {} to {} instructions, and from rewriting {} of the input's to {}.",
-            before.llc, now.llc, before.folded, now.folded
+            "{what}. Its length is {} (was {}), and it rewrites {} (was {}).",
+            now.llc,
+            before.llc,
+            count(now.folded as usize, "instruction"),
+            before.folded
         ));
     }
     lines

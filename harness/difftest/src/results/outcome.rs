@@ -152,6 +152,9 @@ pub(crate) struct Change {
     /// The baseline's verdict, if it was another.
     #[serde(default, skip_serializing_if = "is_default")]
     pub verdict_before: Option<Verdict>,
+    /// The cause of the baseline's finding, if it is fixed.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cause_before: Option<String>,
     /// The baseline's counts, if the output moved.
     #[serde(default, skip_serializing_if = "is_default")]
     pub counts_before: Option<Counts>,

@@ -14,9 +14,13 @@ fn unfolded(function: &str, verdict: &str) -> Value {
 #[test]
 fn only_what_is_new_fails() {
     let sandbox = Sandbox::new();
-    let before = [invalid("old", "bad"), invalid("mended", "bad"), matching("broken")];
+    let mut before = [invalid("old", "bad"), invalid("mended", "bad"), matching("broken")];
+    before[1]["cause"] = json!("a stale kill");
     let mut now = [invalid("old", "bad"), matching("mended"), matching("broken")];
-    compare(&sandbox, &before, &now).exits(0).says("(1 fixed, 1 unchanged)");
+    compare(&sandbox, &before, &now)
+        .exits(0)
+        .says("(1 fixed, 1 unchanged)")
+        .says("a stale kill (mended)");
 
     now[2] = invalid("broken", "bad");
     compare(&sandbox, &before, &now).exits(1).says("1 new finding");
