@@ -1,0 +1,81 @@
+//! Register classes, subregisters and alignment.
+
+use difftest_amdgpu::{Feature, RegClass, RegFile, SubReg, op};
+use difftest_mir::{Operand, Reg, RegOperand};
+
+use super::{Faults, Rule, Site};
+
+pub(super) fn check(site: Site<'_>, faults: &mut Faults) {
+    let described = site.opcode.operands();
+    // That pseudo is expanded to two moves when its result is not aligned.
+    let wants_pairs =
+        site.gpu.has(Feature::VGPR_ALIGN2) && site.opcode != op::AV_MOV_B64_IMM_PSEUDO;
+    for (index, operand) in site.operands.iter().enumerate() {
+        let Operand::Reg(operand) = *operand else { continue };
+        let wanted = described.get(index).and_then(|info| info.class(site.gpu));
+        let (rule, complaint) = if let Some(complaint) = missing_part(site, operand) {
+            (Rule::Subregister, complaint)
+        } else if wants_pairs && wanted.is_some() && may_be_odd(site, operand) {
+            (Rule::Alignment, format!("is {}", describe(site, operand)))
+        } else if let Some(wanted) = wanted.filter(|&wanted| !fits(site, operand, wanted)) {
+            (Rule::RegisterClass, format!("takes {wanted:?}, not {}", describe(site, operand)))
+        } else {
+            continue;
+        };
+        faults.add(site.inst, rule, format!("{} {complaint}", site.label(index)));
+    }
+}
+
+pub(super) fn has_part(class: RegClass, sub: SubReg) -> bool {
+    sub.offset() + sub.bits() <= class.bits() && class.part(sub).is_some()
+}
+
+fn missing_part(site: Site<'_>, operand: RegOperand) -> Option<String> {
+    let sub = operand.sub?;
+    let exists = match operand.reg {
+        Reg::None => true,
+        Reg::Virtual(reg) => site.function[reg].class.is_some_and(|class| has_part(class, sub)),
+        Reg::Physical(_) => false,
+    };
+    (!exists).then(|| format!("is {}", describe(site, operand)))
+}
+
+fn fits(site: Site<'_>, operand: RegOperand, wanted: RegClass) -> bool {
+    match operand.reg {
+        Reg::None => true,
+        Reg::Physical(reg) => wanted.contains(reg),
+        Reg::Virtual(reg) => site.function[reg].class.is_some_and(|class| match operand.sub {
+            Some(sub) => class.has_part_in(sub, wanted),
+            None => wanted.includes(class),
+        }),
+    }
+}
+
+fn may_be_odd(site: Site<'_>, operand: RegOperand) -> bool {
+    let is_odd = match operand.reg {
+        Reg::None => false,
+        Reg::Physical(reg) => {
+            reg.number().is_some_and(|(file, n)| file != RegFile::Sgpr && n % 2 == 1)
+        }
+        Reg::Virtual(reg) => site.function[reg].class.is_some_and(|class| {
+            let starts_odd = operand.sub.is_some_and(|sub| sub.offset() % 64 != 0);
+            !class.has(RegFile::Sgpr) && (class.alignment() != 2 || starts_odd)
+        }),
+    };
+    is_odd && site.bits(operand) > Some(32)
+}
+
+/// A physical register by its name, a virtual one by its class.
+pub(super) fn describe(site: Site<'_>, operand: RegOperand) -> String {
+    let whole = match operand.reg {
+        Reg::None => "$noreg".to_owned(),
+        Reg::Physical(reg) => format!("${reg}"),
+        Reg::Virtual(reg) => {
+            site.function[reg].class.map_or("a generic register", RegClass::name).into()
+        }
+    };
+    match operand.sub {
+        Some(sub) => format!("{} of {whole}", sub.name()),
+        None => whole,
+    }
+}
