@@ -38,7 +38,7 @@ fn assert_same(ours: &str, theirs: &str) {
 #[test]
 fn prints_what_llc_prints() {
     for mir in SAMPLES.map(sample) {
-        for gpu in ["-mcpu=gfx908", "-mcpu=gfx942"] {
+        for gpu in ["-mcpu=gfx908", "-mcpu=gfx900"] {
             assert_same(&by_us(&[gpu], &mir), &by_llc(&llc(), &[gpu], &mir));
         }
     }
@@ -46,11 +46,22 @@ fn prints_what_llc_prints() {
 
 #[test]
 fn fills_in_what_the_gpu_and_the_calling_convention_imply() {
-    let conventions = ["", "amdgpu_gfx", "amdgpu_kernel", "amdgpu_ps", "amdgpu_hs", "amdgpu_cs", "amdgpu_cs_chain"];
+    let conventions = [
+        "",
+        "amdgpu_gfx",
+        "amdgpu_kernel",
+        "amdgpu_ps",
+        "amdgpu_hs",
+        "amdgpu_cs",
+        "amdgpu_cs_chain",
+    ];
     let attributes = [
         ("", 0),
         (r#""amdgpu-flat-work-group-size"="513,700" "amdgpu-num-vgpr"="30""#, 0),
-        (r#""amdgpu-flat-work-group-size"="1,256" "amdgpu-waves-per-eu"="2,3" "amdgpu-num-vgpr"="9""#, 9000),
+        (
+            r#""amdgpu-flat-work-group-size"="1,256" "amdgpu-waves-per-eu"="2,3" "amdgpu-num-vgpr"="9""#,
+            9000,
+        ),
         (r#""amdgpu-flat-work-group-size"="65,1024" "target-features"="+cumode""#, 40000),
     ];
     let (mut ir, mut documents) = (String::from("--- |\n"), String::new());
@@ -58,8 +69,11 @@ fn fills_in_what_the_gpu_and_the_calling_convention_imply() {
         for convention in conventions {
             for (attributes, lds) in attributes {
                 let name = format!("f{}", ir.len());
-                ir += &format!("  define {convention} void @{name}() \"target-cpu\"=\"{gpu}\" {attributes} {{ ret void }}\n");
-                documents += &format!("---\nname: {name}\nmachineFunctionInfo: {{ ldsSize: {lds} }}\n...\n");
+                ir += &format!(
+                    "  define {convention} void @{name}() \"target-cpu\"=\"{gpu}\" {attributes} {{ ret void }}\n"
+                );
+                documents +=
+                    &format!("---\nname: {name}\nmachineFunctionInfo: {{ ldsSize: {lds} }}\n...\n");
             }
         }
     }
@@ -83,7 +97,8 @@ fn llc_reads_the_same_functions_from_our_output() {
 #[test]
 fn reads_what_older_releases_print() {
     let (gpu, mir) = (["-mcpu=gfx900"], folding_function("f", 7));
-    let body = |mir: String| mir.split_once("body:").unwrap().1.trim_end().to_owned();
+    let body =
+        |mir: String| mir.split_once("body:").unwrap().1.trim_end_matches(['.', '\n']).to_owned();
     for release in ["17.0.6", "18.1.8", "19.1.0", "20.1.8", "21.1.8"] {
         let old_llc = Sandbox::new().difftest(["fetch", release]).exits(0).stdout;
         let printed = by_llc(old_llc.trim(), &gpu, &mir);
@@ -99,7 +114,10 @@ fn takes_flags_in_every_spelling_and_standard_input() {
         ("-mcpu=gfx1010 in.mir", "$vcc_lo\n"),
         ("--mcpu gfx1010 -march=amdgcn -passes=si-fold-operands -O2 -x mir - --o -", "$vcc_lo\n"),
         ("-mcpu gfx1010 -mattr -xnack --mattr=+wavefrontsize64 -verify-machineinstrs", "$vcc\n"),
-        ("in.mir -mtriple amdgcn-- -run-pass none,si-fold-operands -verify-machineinstrs=0", "$vcc\n"),
+        (
+            "in.mir -mtriple amdgcn-- -run-pass none,si-fold-operands -verify-machineinstrs=0",
+            "$vcc\n",
+        ),
     ] {
         let mut command = sandbox.command();
         command.arg("fold").args(flags.split(' ')).stdin(File::open(&path).unwrap());
@@ -127,6 +145,7 @@ fn warns_of_unknown_names_and_refuses_what_it_cannot_do() {
     let fold = |flag: &str| sandbox.difftest(["fold", "in.mir", flag]);
     fold("-mcpu=gfx9999").exits(0).says("no GPU 'gfx9999'");
     fold("-mattr=+nonsense").exits(0).says("no feature 'nonsense'");
+    assert_eq!(fold("-filetype=null").exits(0).stdout, "");
     fold("-run-pass=machine-cse").exits(2).says("si-fold-operands");
     fold("-mtriple=r600").exits(2).says("only on amdgcn");
     fold("-global-isel").exits(2).says("global-isel");
@@ -139,6 +158,9 @@ fn an_error_shows_its_place_and_leaves_the_output_file_alone() {
     sandbox.write("in.mir", function("f", "S_ENDPGM 0") + &function("g", "$m0 = S_MOVE 1"));
     sandbox.write("out.mir", "earlier");
     let ran = sandbox.difftest(["fold", "in.mir", "-o", "out.mir"]).exits(2);
-    ran.says("unknown opcode 'S_MOVE'").says("in.mir:13:11").says("$m0 = S_MOVE 1\n").says("      ^^^^^^\n");
+    ran.says("unknown opcode 'S_MOVE'")
+        .says("in.mir:13:11")
+        .says("$m0 = S_MOVE 1\n")
+        .says("      ^^^^^^\n");
     assert_eq!(sandbox.read("out.mir"), "earlier");
 }

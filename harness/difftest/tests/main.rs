@@ -6,6 +6,7 @@ mod check;
 mod command_line;
 mod fetch;
 mod finding_cases;
+mod fold;
 mod misbehaving_llc;
 mod other_releases;
 mod reports;

@@ -28,11 +28,12 @@ impl ComputeUnit {
         };
         let [smallest, largest] =
             [group_sizes.start(), group_sizes.end()].map(|size| size.div_ceil(self.wave_size));
-        let mut waves = smallest * groups(smallest);
-        if waves < largest * groups(largest) {
+        let waves = if smallest * groups(smallest) <= largest * groups(largest) {
+            largest * groups(largest)
+        } else {
             // As many groups as of the smallest size, grown to fill the slots that are left.
-            waves = groups(smallest) * (slots / groups(smallest)).min(largest);
-        }
+            groups(smallest) * (slots / groups(smallest)).min(largest)
+        };
         waves.div_ceil(self.execution_units).clamp(1, self.waves_per_execution_unit)
     }
 

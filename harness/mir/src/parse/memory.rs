@@ -1,6 +1,8 @@
 //! Memory operands. The pass only carries them along, so they are kept as the text that llc prints.
 //!
-//!     (volatile load (s32) from %ir.p + 4, align 2, !tbaa !3, addrspace 1)
+//! ```text
+//! (volatile load (s32) from %ir.p + 4, align 2, !tbaa !3, addrspace 1)
+//! ```
 
 use std::fmt::Write;
 

@@ -15,8 +15,9 @@ mod operand;
 mod registers;
 mod scope;
 
-use difftest_amdgpu::Subtarget;
+use difftest_amdgpu::{RegClass, Subtarget};
 use registers::VRegNames;
+use rustc_hash::FxHashMap;
 use scope::Scope;
 
 use crate::document::{Document, Signature, read_record, schema};
@@ -29,6 +30,8 @@ struct Reader<'a> {
     function: Function,
     scope: Scope<'a>,
     vregs: VRegNames<'a>,
+    /// A function uses few classes many times, and this is quicker than the tables.
+    classes: FxHashMap<&'a str, Option<RegClass>>,
     /// Room for the operands of the instruction being read.
     operands: Vec<Operand>,
 }
@@ -47,7 +50,13 @@ pub(crate) fn function(text: FunctionText<'_>, options: &ReadOptions<'_>) -> Res
     root.entries()?;
     text.check_name(root.require("name")?.at)?;
     let scope = Scope::new(text, &root, options.reading)?;
-    let mut reader = Reader { function, scope, vregs: VRegNames::default(), operands: Vec::new() };
+    let mut reader = Reader {
+        function,
+        scope,
+        vregs: VRegNames::default(),
+        classes: FxHashMap::default(),
+        operands: Vec::new(),
+    };
     reader.register_list(root.list("registers")?)?;
     reader.live_in_list(root.list("liveins")?)?;
     let body = root.get("body").map_or(Ok(""), Node::literal)?;

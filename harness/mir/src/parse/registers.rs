@@ -19,6 +19,8 @@ const BANKS: [&str; 5] = ["_", "sgpr", "vgpr", "agpr", "vcc"];
 
 #[derive(Default)]
 pub(super) struct VRegNames<'a> {
+    /// Those numbered 0, 1, 2 and so on in that order, as llc prints them.
+    consecutive: Vec<VReg>,
     numbered: FxHashMap<u32, VReg>,
     /// The first mention of each register, for errors.
     mentions: Vec<&'a str>,
@@ -28,10 +30,19 @@ pub(super) struct VRegNames<'a> {
 impl<'a> VRegNames<'a> {
     #[inline]
     fn by_number(&mut self, number: u32, at: &'a str, function: &mut Function) -> VReg {
-        *self.numbered.entry(number).or_insert_with(|| {
-            self.mentions.push(at);
-            function.add_vreg(None)
-        })
+        if let Some(&reg) =
+            self.consecutive.get(number as usize).or_else(|| self.numbered.get(&number))
+        {
+            return reg;
+        }
+        self.mentions.push(at);
+        let reg = function.add_vreg(None);
+        if number as usize == self.consecutive.len() {
+            self.consecutive.push(reg);
+        } else {
+            self.numbered.insert(number, reg);
+        }
+        reg
     }
 
     fn by_name(&mut self, name: &'a str, function: &mut Function) -> VReg {
@@ -72,7 +83,6 @@ pub(super) fn at_register_operand(cursor: &Cursor<'_>) -> bool {
 
 impl<'a> Reader<'a> {
     pub(super) fn register_list(&mut self, items: &'a [Node<'a>]) -> Result<()> {
-        self.vregs.numbered.reserve(items.len());
         for item in items {
             self.check_keys(item, &["id", "class", "preferred-register", "flags"])?;
             let id = item.require("id")?;
@@ -230,13 +240,13 @@ impl<'a> Reader<'a> {
     }
 
     /// Gives a register its class or bank, or checks that it has the same already.
-    fn classify(&mut self, reg: VReg, name: &str) -> Result<()> {
+    fn classify(&mut self, reg: VReg, name: &'a str) -> Result<()> {
         let data = &mut self.function[reg];
         let earlier = data.class.map(RegClass::name).or(data.bank);
         if earlier == Some(name) {
             return Ok(());
         }
-        data.class = RegClass::from_name(name);
+        data.class = *self.classes.entry(name).or_insert_with(|| RegClass::from_name(name));
         data.bank = BANKS.into_iter().find(|bank| *bank == name);
         match (data.class, data.bank, earlier) {
             (None, None, _) => Err(Fault::unknown("register class", name)),

@@ -260,7 +260,9 @@ impl<'a> Reader<'a> {
     fn scalar_node(&mut self, in_flow: bool) -> Result<Node<'a>> {
         let (at, quote) = self.scalar(in_flow)?;
         let text = match quote {
-            Some(b'\'') if at.contains("''") => Cow::Owned(at.replace("''", "'")),
+            Some(b'\'') if at.bytes().any(|byte| byte == b'\'') => {
+                Cow::Owned(at.replace("''", "'"))
+            }
             Some(b'"') if at.contains('\\') => Cow::Owned(unescape(at)?),
             None if at.is_empty() => return Ok(Node { at, value: Value::Null }),
             _ => Cow::Borrowed(at),
@@ -278,7 +280,10 @@ impl<'a> Reader<'a> {
 
     fn plain(&mut self, in_flow: bool) -> &'a str {
         let start = self.pos;
-        while let Some(byte) = self.peek() {
+        loop {
+            let rest = &self.text.as_bytes()[self.pos..];
+            self.pos += rest.iter().take_while(|&&byte| crate::ir::is_name_byte(byte)).count();
+            let Some(byte) = self.peek() else { break };
             match byte {
                 b'\n' => break,
                 b',' | b'[' | b']' | b'{' | b'}' if in_flow => break,

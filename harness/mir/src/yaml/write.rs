@@ -48,15 +48,18 @@ fn is_number(text: &str) -> bool {
 /// Writes the items of one `{ … }` or `[ … ]`.
 pub(crate) struct FlowWriter {
     start_column: usize,
+    /// Where the line starts, unless it has been wrapped since.
+    line_start: usize,
     is_empty: bool,
 }
 
 impl FlowWriter {
     pub(crate) fn open(out: &mut String, bracket: &str) -> Self {
         let start_column = column(out);
+        let line_start = out.len() - start_column;
         out.push_str(bracket);
         out.push(' ');
-        Self { start_column, is_empty: true }
+        Self { start_column, line_start, is_empty: true }
     }
 
     /// To be called before each item.
@@ -64,7 +67,7 @@ impl FlowWriter {
         if !std::mem::take(&mut self.is_empty) {
             out.push_str(", ");
         }
-        if column(out) > WRAP_COLUMN {
+        if out.len() - self.line_start > WRAP_COLUMN && column(out) > WRAP_COLUMN {
             out.push('\n');
             out.extend(std::iter::repeat_n(' ', self.start_column + 2));
         }

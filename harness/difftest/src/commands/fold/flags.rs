@@ -44,6 +44,9 @@ pub(super) struct Flags {
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
     #[arg(overrides_with = "simplify_mir")]
     pub simplify_mir: Option<bool>,
+    /// `null` writes nothing; with the others the output is MIR, as with llc's -run-pass
+    #[arg(long, value_name = "TYPE", value_parser = ["asm", "obj", "null"])]
+    pub filetype: Option<String>,
     /// Has no effect; `difftest check` verifies
     #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new())]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]

@@ -6,15 +6,18 @@ use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use difftest_amdgpu::{Feature, LLVM_VERSION, Subtarget};
 use difftest_mir::{FunctionText, Module, ParseError, ReadOptions, Style, print_function};
+use rayon::prelude::*;
 
 use self::flags::{Flags, Pass};
 use super::Status;
 use crate::{case, diagnostic};
 
 const MAX_INPUT_BYTES: u64 = 1 << 30;
+/// Below this, starting threads costs more than they save.
+const PARALLEL_FROM_BYTES: usize = 1 << 18;
 /// More errors than these in one file are only counted.
 const ERRORS_SHOWN: usize = 20;
 
@@ -24,6 +27,11 @@ pub(super) struct Args {
     /// llc's flags and a MIR file; `difftest fold --help` lists them
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     arguments: Vec<OsString>,
+}
+
+enum Refusal {
+    Unreadable(ParseError),
+    NotSsa(String),
 }
 
 pub(super) fn execute(args: Args) -> Result<Status> {
@@ -41,29 +49,54 @@ pub(super) fn execute(args: Args) -> Result<Status> {
         flags.march.is_some() || triple.starts_with("amdgcn"),
         "the pass runs only on amdgcn, not on '{triple}'"
     );
-    let mut documents = vec![module.print_ir(&options)];
-    let mut errors = Vec::new();
-    for text in module.functions() {
-        match fold(text, &options, &flags) {
-            Ok(document) => documents.push(document),
-            Err(error) => errors.push(error),
-        }
-    }
-    if !errors.is_empty() {
-        return Err(report(&name, &source, &errors));
+    let documents = fold_all(&module, &options, &flags, (&name, &source))?;
+    if flags.filetype.as_deref() == Some("null") {
+        return Ok(Status::Clean);
     }
     write(&flags.output, &documents)
         .with_context(|| format!("cannot write {}", flags.output.display()))?;
     Ok(Status::Clean)
 }
 
+/// The documents to print: the IR, then each function.
+fn fold_all(
+    module: &Module<'_>,
+    options: &ReadOptions<'_>,
+    flags: &Flags,
+    (name, source): (&str, &str),
+) -> Result<Vec<String>> {
+    let functions: Vec<FunctionText<'_>> = module.functions().collect();
+    let fold = |&text| fold(text, options, flags);
+    let results: Vec<_> = if source.len() < PARALLEL_FROM_BYTES {
+        functions.iter().map(fold).collect()
+    } else {
+        functions.par_iter().map(fold).collect()
+    };
+    let mut documents = vec![module.print_ir(options)];
+    let mut errors = Vec::new();
+    for result in results {
+        match result {
+            Ok(document) => documents.push(document),
+            Err(Refusal::Unreadable(error)) => errors.push(error),
+            Err(Refusal::NotSsa(function)) => bail!(
+                "{name}: the function '{}' is not in SSA form, which the pass needs",
+                function.escape_debug()
+            ),
+        }
+    }
+    if errors.is_empty() { Ok(documents) } else { Err(report(name, source, &errors)) }
+}
+
 fn fold(
     text: FunctionText<'_>,
     options: &ReadOptions<'_>,
     flags: &Flags,
-) -> Result<String, ParseError> {
-    let mut function = text.parse(options)?;
+) -> Result<String, Refusal> {
+    let mut function = text.parse(options).map_err(Refusal::Unreadable)?;
     for _ in flags.run_pass.iter().filter(|&&pass| pass == Pass::SiFoldOperands) {
+        if !function.is_ssa() {
+            return Err(Refusal::NotSsa(function.name));
+        }
         difftest_fold::run(&mut function);
     }
     Ok(print_function(
