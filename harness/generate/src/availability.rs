@@ -1,0 +1,184 @@
+//! Which opcodes instruction selection can give on a GPU.
+//!
+//! The tables say whether an instruction set has room for an opcode. They do not hold the features
+//! that an opcode needs on top of that, so those are here, by the stem of its name.
+
+use difftest_amdgpu::{Feature, Generation, Opcode, OpcodeFlags, OperandName, Relation, Subtarget};
+
+/// A part of a name, and the features of which the GPU needs one. The first row that fits decides.
+const NEEDS: &[(&str, &[&str])] = &[
+    ("V_ACCVGPR_MOV", &["gfx90a-insts"]),
+    ("V_ACCVGPR", &["mai-insts"]),
+    ("XF32", &["xf32-insts"]),
+    ("V_MFMA_F32_16X16X32_BF16", &["gfx950-insts"]),
+    ("V_MFMA_F32_16X16X32_F16", &["gfx950-insts"]),
+    ("V_MFMA_F32_32X32X16_BF16", &["gfx950-insts"]),
+    ("V_MFMA_F32_32X32X16_F16", &["gfx950-insts"]),
+    ("V_MFMA_I32_16X16X64_I8", &["gfx950-insts"]),
+    ("V_MFMA_I32_32X32X32_I8", &["gfx950-insts"]),
+    ("V_MFMA", &["mai-insts"]),
+    ("V_MAD_MIX", &["mad-mix-insts"]),
+    ("V_FMA_MIX_F32_BF16", &["fma-mix-bf16-insts"]),
+    ("V_FMA_MIX_BF16", &["fma-mix-bf16-insts"]),
+    ("V_FMA_MIX", &["fma-mix-insts"]),
+    ("V_MAC_F32", &["mad-mac-f32-insts"]),
+    ("V_MAD_F32", &["mad-mac-f32-insts"]),
+    ("V_MADAK_F32", &["mad-mac-f32-insts"]),
+    ("V_MADMK_F32", &["mad-mac-f32-insts"]),
+    ("V_MAC_LEGACY", &["mad-mac-f32-insts"]),
+    ("V_MAD_LEGACY", &["mad-mac-f32-insts"]),
+    ("V_FMAC_LEGACY", &["gfx10-3-insts"]),
+    ("V_FMA_LEGACY", &["gfx10-3-insts"]),
+    ("V_FMAC_F32", &["dl-insts"]),
+    ("V_XNOR_B32", &["dl-insts"]),
+    ("V_FMAC_F64", &["fmacf64-inst"]),
+    ("V_FMAAK_F32", &["gfx10-insts", "gfx940-insts"]),
+    ("V_FMAMK_F32", &["gfx10-insts", "gfx940-insts"]),
+    ("V_PK_FMAC_F16", &["pk-fmac-f16-inst"]),
+    ("V_PK_ADD_F32", &["packed-fp32-ops"]),
+    ("V_PK_MUL_F32", &["packed-fp32-ops"]),
+    ("V_PK_FMA_F32", &["packed-fp32-ops"]),
+    ("V_PK_MOV_B32", &["gfx90a-insts"]),
+    ("V_MOV_B64_e", &["gfx940-insts", "gfx1250-insts"]),
+    ("V_LSHL_ADD_U64", &["lshl-add-u64-inst"]),
+    ("V_DOT2C_F32_F16", &["dot5-insts"]),
+    ("V_DOT2C_I32_I16", &["dot4-insts"]),
+    ("V_DOT2C_F32_BF16", &["dot13-insts"]),
+    ("V_DOT4C", &["dot6-insts"]),
+    ("V_DOT8C", &["dot3-insts"]),
+    ("V_DOT2_F32_F16", &["dot10-insts"]),
+    ("V_DOT2_F32_BF16", &["dot12-insts"]),
+    ("V_DOT2_F16", &["dot9-insts"]),
+    ("V_DOT2_BF16", &["dot9-insts"]),
+    ("V_DOT2_", &["dot2-insts"]),
+    ("V_DOT4_F32", &["dot11-insts"]),
+    ("_I32_IU", &["dot8-insts"]),
+    ("V_DOT4_I32", &["dot1-insts"]),
+    ("V_DOT8_I32", &["dot1-insts"]),
+    ("V_DOT", &["dot7-insts"]),
+    ("V_BITOP3", &["bitop3-insts"]),
+    ("V_PRNG", &["prng-inst"]),
+    ("V_ASHR_PK", &["ashr-pk-insts"]),
+    ("V_CVT_PK_BF16_F32", &["bf16-cvt-insts"]),
+    ("V_CVT_F32_BF16", &["bf16-cvt-insts"]),
+    ("V_CVT_PK_F16_F32", &["cvt-pk-f16-f32-inst"]),
+    ("V_WMMA", &["gfx11-insts"]),
+    ("BF16", &["gfx1250-insts"]),
+    ("MINIMUM3_F32", &["minimum3-maximum3-f32"]),
+    ("MAXIMUM3_F32", &["minimum3-maximum3-f32"]),
+    ("V_PK_MINIMUM3", &["minimum3-maximum3-pkf16"]),
+    ("V_PK_MAXIMUM3", &["minimum3-maximum3-pkf16"]),
+    ("GLOBAL_", &["flat-global-insts"]),
+    ("SCRATCH_", &["flat-scratch-insts"]),
+    ("FLAT_", &["flat-address-space"]),
+    ("S_FMA", &["salu-float"]),
+];
+
+/// Parts of the names of opcodes that are never generated: they index registers, change exec or
+/// the program counter, appear only after register allocation, or have rules of their own for
+/// operands that the tables do not give.
+const LEFT_OUT: &[&str] = &[
+    "INDIRECT",
+    "indirect",
+    "MOVREL",
+    "SWAP",
+    "CMPX",
+    "CMPS",
+    "nosdst",
+    "EXEC",
+    "_PC",
+    "PC_",
+    "CMOV",
+    "INTERP",
+    "PERMLANE",
+    "SCALE",
+    "F8",
+    "_SR_",
+    "SMFMAC",
+    "SWMMAC",
+    "SCREEN",
+    "PKACCUM",
+    "BARRIER",
+    "RFE",
+    "CBRANCH",
+    "GPR_IDX",
+    "SENDMSG",
+    "SETVSKIP",
+    "SLEEP",
+    "ALLOC",
+    "WQM",
+    "_term",
+    "sideeffects",
+    "QSAD",
+    "TIED",
+    "V_MULLIT",
+    "V_NOP",
+    "V_CLREXCP",
+    "V_PIPEFLUSH",
+    "V_PERM_PK16",
+    "V_SAT_PK4",
+    "V_MOV_B16_fake16",
+    "SHADER_CYCLES",
+];
+
+/// The pseudos that selection gives and a later pass expands.
+const EXPANDED_LATER: &[&str] = &["V_CNDMASK_B64_PSEUDO", "V_MAX_BF16_PSEUDO_e64"];
+
+pub(crate) fn is_available(opcode: Opcode, subtarget: &Subtarget) -> bool {
+    let name = opcode.name();
+    let is_left_out = LEFT_OUT.iter().any(|part| name.contains(part))
+        && !name.starts_with("V_DIV_SCALE")
+        || name.contains("PSEUDO") && !EXPANDED_LATER.contains(&name);
+    let has = |name: &&str| Feature::from_name(name).is_some_and(|it| subtarget.has(it));
+    let needs = || NEEDS.iter().find(|(part, _)| name.contains(part));
+    opcode.is_encodable(subtarget)
+        && !is_left_out
+        && needs().is_none_or(|(_, features)| features.iter().any(has))
+        && is_right_variant(opcode, subtarget)
+}
+
+/// Many operations have several opcodes, of which each GPU uses one.
+fn is_right_variant(opcode: Opcode, subtarget: &Subtarget) -> bool {
+    let (name, generation) = (opcode.name(), subtarget.generation());
+    let is_gfx90a = subtarget.has(Feature::GFX90A_INSTS);
+    let fits = |part: &str, condition: bool| condition || !name.contains(part);
+    let has_halves = |opcode: Opcode| opcode.name().contains("_t16");
+    fits("_t16", subtarget.uses_real_true16())
+        && fits("_fake16", subtarget.has(Feature::TRUE16) && !subtarget.uses_real_true16())
+        && fits("_vgprcd", is_gfx90a)
+        && fits("_w32", subtarget.is_wave32())
+        && fits("_w64", !subtarget.is_wave32())
+        && fits("V_ADD_U32", subtarget.has(Feature::ADD_NO_CARRY_INSTS))
+        && fits("V_SUB_U32", subtarget.has(Feature::ADD_NO_CARRY_INSTS))
+        && fits("V_SUBREV_U32", subtarget.has(Feature::ADD_NO_CARRY_INSTS))
+        && fits("_e64_dpp", generation >= Generation::Gfx11)
+        && fits("_dpp", generation >= Generation::Gfx8 && !name.contains("64_") && !has_halves(opcode))
+        && fits("_sdwa", (Generation::Gfx8..=Generation::Gfx10).contains(&generation) && is_plain_sdwa(opcode))
+        // Until registers are allocated, nothing can promise the low 128 that these need.
+        && fits("16_e32", !name.contains("_t16") && !name.contains("_fake16"))
+        && (opcode.related(Relation::E64)).is_none_or(|wide| wide.is_encodable(subtarget))
+}
+
+/// Compares and accumulating forms have further rules, which differ between generations.
+fn is_plain_sdwa(opcode: Opcode) -> bool {
+    opcode.has(OperandName::DstSel)
+        && !opcode.has(OperandName::Src2)
+        && !opcode.is(OpcodeFlags::COMPARE)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_names_real_opcodes_and_features() {
+        let parts = NEEDS.iter().map(|row| &row.0).chain(LEFT_OUT).chain(EXPANDED_LATER);
+        let names: Vec<&str> = Opcode::all().map(Opcode::name).collect();
+        for part in parts {
+            assert!(names.iter().any(|name| name.contains(part)), "{part}");
+        }
+        for feature in NEEDS.iter().flat_map(|row| row.1) {
+            assert!(Feature::from_name(feature).is_some(), "{feature}");
+        }
+    }
+}

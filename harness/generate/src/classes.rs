@@ -1,0 +1,43 @@
+//! The register classes that instruction selection gives to values.
+
+use difftest_amdgpu::{Feature, RegClass, RegFile, Subtarget};
+
+const WIDTHS: [u32; 11] = [16, 32, 64, 96, 128, 160, 192, 256, 384, 512, 1024];
+
+pub(crate) struct Classes(Vec<(RegFile, u32, RegClass)>);
+
+impl Classes {
+    pub(crate) fn new(subtarget: &Subtarget) -> Self {
+        let files = [RegFile::Sgpr, RegFile::Vgpr, RegFile::Agpr];
+        let kinds = files.into_iter().flat_map(|file| WIDTHS.map(|bits| (file, bits)));
+        Self(
+            kinds
+                .filter_map(|(file, bits)| Some((file, bits, usual(file, bits, subtarget)?)))
+                .collect(),
+        )
+    }
+
+    /// The usual class of a value, if the GPU has such registers.
+    pub(crate) fn of(&self, file: RegFile, bits: u32) -> Option<RegClass> {
+        self.0.iter().find(|row| (row.0, row.1) == (file, bits)).map(|row| row.2)
+    }
+
+    /// The class of a value of this file that an operand of class `operand` takes.
+    pub(crate) fn within(&self, operand: RegClass, file: RegFile) -> Option<RegClass> {
+        // A 16-bit operand names a whole SGPR.
+        let bits = if file == RegFile::Sgpr { operand.bits().max(32) } else { operand.bits() };
+        self.of(file, bits)?.common_subclass(operand).filter(|class| class.is_allocatable())
+    }
+}
+
+fn usual(file: RegFile, bits: u32, subtarget: &Subtarget) -> Option<RegClass> {
+    match (file, bits) {
+        (RegFile::Agpr, _) if !subtarget.has(Feature::MAI_INSTS) => None,
+        (RegFile::Vgpr, 16) if subtarget.uses_real_true16() => RegClass::from_name("vgpr_16"),
+        (_, 16) => None,
+        (RegFile::Sgpr, 32) => Some(RegClass::SREG_32),
+        (RegFile::Sgpr, 64) => Some(RegClass::SREG_64),
+        (RegFile::Sgpr, _) => RegClass::from_name(&format!("sgpr_{bits}")),
+        _ => RegClass::largest(file, bits, subtarget),
+    }
+}

@@ -1,0 +1,34 @@
+//! Functions as a file that llc reads.
+
+use difftest_mir::{Function, Operand, Style, print_function};
+
+/// The ways in which generated code names the address of a global.
+pub(crate) const ADDRESSES: [&str; 4] = [
+    "target-flags(amdgpu-abs32-lo) @lds",
+    "target-flags(amdgpu-abs32-lo) @lds + 4",
+    "target-flags(amdgpu-abs32-lo) @table",
+    "target-flags(amdgpu-abs32-hi) @table",
+];
+pub(crate) const WIDE_ADDRESS: &str = "target-flags(amdgpu-abs64) @table";
+const GLOBALS: &str = "  @lds = external addrspace(3) global [0 x i32]
+  @table = external addrspace(1) global [16 x i32]
+";
+
+/// A MIR file of generated functions. It has IR only if one of them takes a global's address.
+pub fn print_module<'a>(functions: impl IntoIterator<Item = &'a Function> + Clone) -> String {
+    let mut text = String::new();
+    if functions.clone().into_iter().any(names_a_global) {
+        text.extend(["--- |\n", GLOBALS]);
+        for function in functions.clone() {
+            text.extend(["  define void @", &function.name, "() { ret void }\n"]);
+        }
+        text.push_str("...\n");
+    }
+    text.extend(functions.into_iter().map(|function| print_function(function, Style::Minimal)));
+    text
+}
+
+fn names_a_global(function: &Function) -> bool {
+    let mut operands = function.all_insts().flat_map(|inst| &function[inst].operands);
+    operands.any(|operand| matches!(operand, Operand::Global(_)))
+}
