@@ -177,6 +177,26 @@ mod tests {
         assert_eq!(marked(&text("%0"), &text("%1")), ["%1"]);
     }
 
+    proptest::proptest! {
+        #![proptest_config(proptest::test_runner::Config {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..Default::default()
+        })]
+
+        #[test]
+        fn every_line_of_any_text_is_on_one_row_in_order(
+            bodies in proptest::collection::vec("((%[0-3] = )?(COPY|OR|é|bb.1:)( %[0-3],| 7){0,2}; ){0,9}", 1..=4)
+        ) {
+            let texts: Vec<_> = bodies.iter().map(|body| text(body)).collect();
+            let alignment = Alignment::new(&texts.iter().collect::<Vec<_>>(), Form::Raw);
+            for (column, text) in texts.iter().enumerate() {
+                let shown = (0..alignment.rows.len()).filter_map(|row| alignment.line(row, column));
+                assert!(shown.map(|line| line.text).eq(text.raw.lines()));
+            }
+        }
+    }
+
     #[test]
     fn a_flag_is_marked_alone() {
         let text = |flag| format!("%0 = COPY $sgpr0; %1 = V_SUB_F32_e64 0, {flag}%0, 0, 0");

@@ -1,11 +1,11 @@
 //! Deciding which lines of two printings of a function are the same line.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash};
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use rustc_hash::FxBuildHasher;
-use similar::{Algorithm, DiffOp, capture_diff_slices_deadline};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use similar::{Algorithm, DiffTag, capture_diff_slices_deadline};
 
 use crate::results::listing::{Line, Listing, words};
 
@@ -87,16 +87,21 @@ fn refine(
 }
 
 /// The places of a longest common subsequence.
-pub(super) fn common<T: Ord + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<(usize, usize)> {
+pub(super) fn common<T: Ord + Hash>(old: &[T], new: &[T]) -> Vec<(usize, usize)> {
+    // A diff's time grows with the differences, and most are items that the other side lacks.
+    fn shared<'a, T: Ord + Hash>(ours: &'a [T], theirs: &[T]) -> (Vec<usize>, Vec<&'a T>) {
+        let theirs: FxHashSet<_> = theirs.iter().collect();
+        ours.iter().enumerate().filter(|(_, item)| theirs.contains(item)).unzip()
+    }
+    if old == new {
+        return (0..old.len()).zip(0..).collect();
+    }
+    let ((old_places, old), (new_places, new)) = (shared(old, new), shared(new, old));
     let deadline = Some(Instant::now() + DIFF_TIME);
-    let equal = |op| match op {
-        DiffOp::Equal { old_index, new_index, len } => {
-            (old_index..old_index + len).zip(new_index..)
-        }
-        _ => (0..0).zip(0..),
-    };
-    let ops = capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline);
-    ops.into_iter().flat_map(equal).collect()
+    let ops = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
+    let equal = ops.iter().filter(|op| op.tag() == DiffTag::Equal);
+    let pairs = equal.flat_map(|op| op.old_range().zip(op.new_range()));
+    pairs.map(|(a, b)| (old_places[a], new_places[b])).collect()
 }
 
 /// The order-keeping pairing with the greatest total likeness.

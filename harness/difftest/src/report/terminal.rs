@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 
 use super::standing::Standing;
-use super::summary::Group;
+use super::summary::{Example, Group};
 use super::{Summary, folder, plain, wording};
 use crate::results::Verdict;
 
@@ -101,9 +101,13 @@ fn write_moved(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
     }
     writeln!(out, "{BOLD}llc's output moved{BOLD:#}")?;
     for moved in summary.most_moved.iter().take(MAX_MOVED) {
-        let (function, file) = (&moved.example.function, &moved.example.file);
+        let Example { function, file, target, .. } = &moved.example;
         let lost = if moved.lost_fold { ", lost fold" } else { "" };
-        writeln!(out, "  {function}: {}{lost} {DIM}{file}{DIM:#}", wording::length_change(moved))?;
+        writeln!(
+            out,
+            "  {function}: {}{lost} {DIM}{file} {target}{DIM:#}",
+            wording::length_change(moved)
+        )?;
     }
     write_rest(summary.moved.saturating_sub(MAX_MOVED), "more function", out)
 }
