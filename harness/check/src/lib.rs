@@ -1,5 +1,9 @@
 //! A verifier and an interpreter for AMDGPU machine functions.
 
+mod interp;
 mod verify;
 
+pub use interp::{
+    Checked, Comparison, Counterexample, Input, Options, Outcome, Site, Value, compare,
+};
 pub use verify::{Fault, Rule, new_faults, verify};

@@ -58,9 +58,9 @@ pub struct VRegData {
     /// The register that the allocator should prefer.
     pub hint: Option<Reg>,
     /// What a register has instead of a class before instruction selection; `_` is none yet.
-    pub(crate) bank: Option<&'static str>,
+    pub bank: Option<&'static str>,
     /// Such as `s32`.
-    pub(crate) generic_type: Option<Text>,
+    pub generic_type: Option<Text>,
     /// Whether it holds a value in inactive lanes too.
     pub is_whole_wave: bool,
 }

@@ -1,0 +1,139 @@
+//! What follows from an opcode alone. It is worked out once, from the name and the manuals.
+//!
+//! LLVM's word on what commutes and on what zeroes a high half is under test, so it is not used.
+
+use super::meaning::{Meaning, meaning};
+use super::name::Name;
+use crate::interp::alu::Type;
+use crate::interp::float::Format;
+use crate::interp::program::{Contact, Depends, Opaque, Rest};
+use difftest_amdgpu::{Generation, Opcode, OpcodeFlags, OperandName, PhysReg, op};
+use rustc_hash::FxHashMap;
+use std::cell::RefCell;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Form {
+    pub meaning: Meaning,
+    /// What it is if it has no meaning, or if its operands do not fit the one it has.
+    pub opaque: Opaque,
+    /// The type of an ALU result, or of each of its halves if it is packed.
+    pub result: Option<Type>,
+    pub is_packed: bool,
+    /// Whether its scalar result has a bit for each lane.
+    pub makes_mask: bool,
+    /// Whether a source typed as 16 bits may be read as 32.
+    pub is_mixed: bool,
+    pub writes_high_half: bool,
+    /// The offset and size in bits of the part of its data that a narrow store writes.
+    pub stored: Option<(u8, u8)>,
+    keeps_high_half_on_gfx9: bool,
+}
+
+impl Form {
+    pub(super) fn of(opcode: Opcode) -> Self {
+        thread_local! {
+            static KNOWN: RefCell<FxHashMap<Opcode, Form>> = RefCell::default();
+        }
+        KNOWN.with_borrow_mut(|known| *known.entry(opcode).or_insert_with(|| Self::new(opcode)))
+    }
+
+    fn new(opcode: Opcode) -> Self {
+        let name = Name::new(opcode.name());
+        let accumulates = ["MAC", "FMAC", "MADAK", "MADMK", "FMAAK", "FMAMK"];
+        let opaque = Opaque {
+            key: name.canonical(),
+            commutes: commutes(opcode, &name),
+            depends: depends(opcode, &name),
+            contact: contact(opcode),
+        };
+        Self {
+            meaning: meaning(opcode, &name),
+            opaque,
+            result: result_type(opcode, &name),
+            is_packed: name.has_prefix("PK"),
+            makes_mask: name.unit == "V" && (name.has_prefix("CMP") || opcode.def_count() > 1),
+            is_mixed: name.has_prefix("MIX"),
+            writes_high_half: name.has("MIXHI"),
+            stored: stored(opcode, &name),
+            keeps_high_half_on_gfx9: opcode.has(OperandName::OpSel)
+                || accumulates.iter().any(|word| name.has(word)),
+        }
+    }
+
+    /// What a 16-bit result leaves in the other half of its VGPR. GFX8 zeroes it. GFX9 keeps it
+    /// for the opcodes that have op_sel or accumulate, and later GPUs always keep it. Until
+    /// registers are allocated, nothing says what there was to keep.
+    pub(super) fn other_half(&self, generation: Generation) -> Rest {
+        match generation {
+            _ if generation <= Generation::Gfx8 => Rest::Zeroed,
+            Generation::Gfx9 if !self.keeps_high_half_on_gfx9 => Rest::Zeroed,
+            _ => Rest::Undefined,
+        }
+    }
+}
+
+fn result_type(opcode: Opcode, name: &Name) -> Option<Type> {
+    let is_matrix = opcode.is(OpcodeFlags::MAI | OpcodeFlags::WMMA | OpcodeFlags::SWMMAC);
+    let is_alu = name.unit == "V" || opcode.is(OpcodeFlags::SALU) && !opcode.is(OpcodeFlags::SMRD);
+    match *name.types.first()? {
+        _ if !is_alu || is_matrix || name.starts_with_small_float() => None,
+        // These are named after their sources.
+        _ if name.has_prefix("SAD") => Some(Type::Unsigned(32)),
+        _ if name.has("INTERP") && name.has_prefix("P1") => Some(Type::Float(Format::F32)),
+        result => Some(result),
+    }
+}
+
+fn commutes(opcode: Opcode, name: &Name) -> bool {
+    const STEMS: [&str; 13] =
+        ["ADD", "MUL", "MAD", "MAC", "FMA", "MIN", "MAX", "MED3", "DOT", "SAD", "AND", "OR", "XOR"];
+    let stem = name.stem.strip_prefix("PK_").unwrap_or(&name.stem);
+    let is_lopsided = matches!(stem, "MIN_LEGACY" | "MAX_LEGACY" | "MULLIT")
+        || stem.starts_with("ANDN")
+        || stem.starts_with("ORN")
+        || name.has("FP8") && name.has("BF8");
+    let is_alu = matches!(name.unit, "V" | "S") && !opcode.is(OpcodeFlags::DPP);
+    let is_symmetric = stem == "ABSDIFF" || STEMS.iter().any(|it| stem.starts_with(it));
+    is_alu && is_symmetric && !is_lopsided
+}
+
+fn depends(opcode: Opcode, name: &Name) -> Depends {
+    use OpcodeFlags as Flags;
+    let shuffles = ["PERMLANE", "SWIZZLE", "PERMUTE", "BPERMUTE", "REDUCE"];
+    let is_private = opcode.is(Flags::FLAT_SCRATCH | Flags::MUBUF | Flags::MTBUF | Flags::VINTRP);
+    if opcode.is(Flags::DPP | Flags::MAI | Flags::WMMA | Flags::SWMMAC)
+        || shuffles.iter().any(|word| name.has_prefix(word))
+    {
+        Depends::OtherLanes
+    } else if is_private || opcode.is(Flags::NEVER_UNIFORM) || name.has("MBCNT") {
+        Depends::LaneNumber
+    } else {
+        Depends::Nothing
+    }
+}
+
+fn contact(opcode: Opcode) -> Contact {
+    use OpcodeFlags as Flags;
+    if opcode.is(Flags::RETURN) {
+        Contact::Returns
+    } else if opcode.is(Flags::MAY_STORE) && !opcode.is(Flags::SIDE_EFFECTS | Flags::CALL) {
+        Contact::Stores
+    } else if opcode.is(Flags::MAY_STORE | Flags::SIDE_EFFECTS | Flags::CALL | Flags::TERMINATOR)
+        || opcode.is_inline_asm()
+        || opcode.def_count() == 0 && opcode.implicit_defs().is_empty() && opcode != op::KILL
+        || opcode.implicit_defs().iter().any(|reg| reg.overlaps(PhysReg::EXEC))
+    {
+        Contact::Acts
+    } else if opcode.is(Flags::MAY_LOAD) {
+        Contact::Reads
+    } else {
+        Contact::None
+    }
+}
+
+fn stored(opcode: Opcode, name: &Name) -> Option<(u8, u8)> {
+    let is_store = opcode.is(OpcodeFlags::MAY_STORE) && (name.has("STORE") || name.has("WRITE"));
+    let offset = if name.has("HI") { 16 } else { 0 };
+    let sizes = [("BYTE", 8), ("B8", 8), ("SHORT", 16), ("B16", 16)];
+    sizes.into_iter().find(|(word, _)| is_store && name.has(word)).map(|(_, bits)| (offset, bits))
+}

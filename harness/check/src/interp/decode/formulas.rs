@@ -1,0 +1,237 @@
+//! Instructions with a real meaning. Each returns `None` if its operands do not fit that meaning.
+
+use super::constant;
+use super::meaning::{Formula, Layout};
+use super::moves::Moves;
+use super::{Current, Decoder, Dests, Sources};
+use crate::interp::alu::{Op, Operation, Type};
+use crate::interp::float::Format;
+use crate::interp::program::{Action, Dest, Finish, Reach, Role, Source, View};
+use difftest_amdgpu::{OpcodeFlags, OperandName, PhysReg, SourceModifiers};
+use difftest_mir::{Operand, Reg};
+use smallvec::SmallVec;
+
+/// The type in which an operation takes its nth operand. A count has only the bits that matter.
+fn operand_type(operation: Operation, nth: usize) -> Type {
+    let count = Type::Unsigned(operation.result.bits().ilog2() as u8);
+    match (operation.op, nth) {
+        (Op::ShiftLeft | Op::ShiftRight, 1) | (Op::Extract, 1 | 2) | (Op::AlignBit, 2) => count,
+        (Op::Class, 1) => Type::Unsigned(10),
+        (Op::Class, 0) => Type::Unsigned(operation.operands.bits()),
+        (Op::Mad, 2) => operation.result,
+        _ => operation.operands,
+    }
+}
+
+fn typed(source: Source, of: Type) -> Source {
+    of.format().map_or(source, |format| source.viewed(View::Float(format)))
+}
+
+/// The positions of the sources, in the order of the operation's operands.
+fn ordered(current: &Current, formula: Formula) -> SmallVec<[usize; 4]> {
+    let mut positions: SmallVec<[usize; 4]> = current.source_positions().collect();
+    if formula.reversed && positions.len() > 1 {
+        positions.swap(0, 1);
+    }
+    positions
+}
+
+impl Decoder<'_> {
+    pub(super) fn scc(&mut self) -> Dest {
+        Dest { role: Role::Flag, ..Dest::scalar(self.physical_field(PhysReg::SCC)) }
+    }
+
+    /// The operation with the instruction's `clamp` bit, where that saturates.
+    fn clamped(current: &Current, operation: Operation) -> Operation {
+        let can_saturate = matches!(operation.op, Op::Add | Op::Sub | Op::Mul | Op::Mad)
+            && operation.then.is_none()
+            && operation.result.format().is_none();
+        Operation {
+            saturates: can_saturate && current.inst.field(OperandName::Clamp) != 0,
+            ..operation
+        }
+    }
+
+    fn formula_sources(&mut self, current: &Current, formula: Formula) -> Option<Sources> {
+        let (operation, positions) = (formula.operation, ordered(current, formula));
+        let selects_in_word = |&position: &usize| {
+            current.modifiers(position).contains(SourceModifiers::OP_SEL)
+                && !current.type_at(position).is_some_and(super::operands::is_16_bit)
+        };
+        if positions.iter().any(selects_in_word) {
+            return None;
+        }
+        let mut nth = |nth: usize| {
+            let of = operand_type(operation, nth);
+            typed(self.source(current, positions[nth], of.bits()), of)
+        };
+        Some(match (formula.layout, positions.as_slice()) {
+            (Layout::Plain(count), _) if positions.len() == count.into() => {
+                (0..positions.len()).map(nth).collect()
+            }
+            (Layout::WithFlag, [_, _, flag @ ..]) => {
+                let (a, b) = (nth(0), nth(1));
+                let flag = match flag {
+                    [position] => self.mask(current, *position).viewed(View::LaneBit),
+                    _ if current.inst.is(OpcodeFlags::SALU) => self.implicit(current, PhysReg::SCC),
+                    _ => self.implicit(current, self.subtarget.vcc()).viewed(View::LaneBit),
+                };
+                [a, b, flag].into_iter().collect()
+            }
+            (Layout::PackedField, &[_, field]) => {
+                let (value, offset) = (nth(0), nth(1));
+                [value, offset, self.raw(current, field, 32).part(16, 7)].into_iter().collect()
+            }
+            (Layout::Halves(low, high), &[a, b]) => [(a, low), (b, high)]
+                .into_iter()
+                .map(|(it, from)| self.raw(current, it, 32).part(from, 16))
+                .collect(),
+            (Layout::Byte(offset), &[a]) if !current.inst.is(OpcodeFlags::SDWA) => {
+                [self.raw(current, a, 32).part(offset, 8)].into_iter().collect()
+            }
+            _ => return None,
+        })
+    }
+
+    /// Adds the carry or the outcome: to `$scc`, or to a mask. `first` skips the value's operand.
+    fn add_flags(&mut self, dests: &mut Dests, current: &Current, first: usize) {
+        let own = current.inst.opcode.implicit_defs();
+        for (position, operand) in current.inst.operands.iter().enumerate().skip(first) {
+            let Some(reg) = operand.as_reg().filter(|reg| reg.is_def()) else { continue };
+            let is_own = |reg: PhysReg| own.iter().any(|own| own.overlaps(reg));
+            if operand.is_implicit() && !reg.reg.as_physical().is_some_and(is_own) {
+                continue;
+            }
+            let place = self.place(reg);
+            let (role, bits) = match reg.reg {
+                Reg::Physical(PhysReg::SCC) => (Role::Flag, 32),
+                _ => (Role::LaneMask, self.program.wave_size),
+            };
+            dests.push(Dest { role, ..self.dest(place, bits, Some(position as u16)) });
+        }
+    }
+
+    pub(super) fn formula(&mut self, current: &Current, formula: Formula) -> Option<()> {
+        let sources = self.formula_sources(current, formula)?;
+        let operation = Self::clamped(current, formula.operation);
+        let mut dests = Dests::new();
+        if !matches!(operation.op, Op::Compare | Op::Class) {
+            let dest = self.result(current, operation.result)?;
+            dests.push(self.preserve(current, &dest));
+        }
+        let first = dests.len();
+        self.add_flags(&mut dests, current, first);
+        self.emit(Action::Compute(operation), self.finish(current), &sources, &dests);
+        Some(())
+    }
+
+    pub(super) fn packed(&mut self, current: &Current, formula: Formula) -> Option<()> {
+        let (operation, positions) =
+            (Self::clamped(current, formula.operation), ordered(current, formula));
+        let bits = operation.result.bits();
+        if formula.layout != Layout::Plain(positions.len() as u8) || !matches!(bits, 16 | 32) {
+            return None;
+        }
+        // A physical result may overlap a source that the high half has yet to read.
+        let result = self.place(current.inst.result()?);
+        let target = if result.is_physical() { self.temporary(result.bits, true) } else { result };
+        for high in [false, true] {
+            let source = |(nth, &position): (usize, &usize)| {
+                let (element, of) =
+                    (self.element(current, position, bits, high), operand_type(operation, nth));
+                if of.bits() < bits { element.part(0, of.bits()) } else { typed(element, of) }
+            };
+            let sources: Sources = positions.iter().enumerate().map(source).collect();
+            let half = target.part(u32::from(bits) * u32::from(high), bits.into());
+            let role = operation.result.format().map_or(Role::Bits, Role::Float);
+            let dest = Dest { role, ..self.dest(half, bits, Some(0)) };
+            self.emit(Action::Compute(operation), self.finish(current), &sources, &[dest]);
+        }
+        if result.is_physical() {
+            let mut moves = Moves::default();
+            self.add_moves(&mut moves, result, target, None);
+            self.emit_moves(Action::Move, &moves);
+        }
+        Some(())
+    }
+
+    /// Here op_sel_hi says that a source has 16 bits, and op_sel which ones.
+    fn mixed_source(&mut self, current: &Current, position: usize, narrow: Format) -> Source {
+        let modifiers = current.modifiers(position);
+        let source = match (&current.inst.operands[position], current.type_at(position)) {
+            _ if modifiers.contains(SourceModifiers::OP_SEL_HI) => {
+                let high = modifiers.contains(SourceModifiers::OP_SEL);
+                self.half(current, position, high).viewed(View::Widened(narrow))
+            }
+            (&Operand::Imm(value), Some(of)) => {
+                let field = self.constant(constant::supplied_as_single(value, of), 32);
+                Source::new(field, Some(position as u16)).viewed(View::Float(Format::F32))
+            }
+            _ => self.raw(current, position, 32).viewed(View::Float(Format::F32)),
+        };
+        let (neg, abs) =
+            (modifiers.contains(SourceModifiers::NEG), modifiers.contains(SourceModifiers::ABS));
+        Source { neg, abs, ..source }
+    }
+
+    pub(super) fn mixed(
+        &mut self,
+        current: &Current,
+        operation: Operation,
+        narrow: Format,
+    ) -> Option<()> {
+        let positions = current.source_positions().take(3);
+        let sources: Sources = positions.map(|it| self.mixed_source(current, it, narrow)).collect();
+        let dest = self.result(current, operation.result).filter(|_| sources.len() == 3)?;
+        let dest = self.preserve(current, &dest);
+        self.emit(Action::Compute(operation), self.finish(current), &sources, &[dest]);
+        Some(())
+    }
+
+    pub(super) fn read_lane(&mut self, current: &Current) -> Option<()> {
+        let sizes = [32, self.program.wave_size.ilog2() as u8];
+        let positions = current.source_positions().zip(sizes);
+        let sources: Sources = positions.map(|(it, bits)| self.raw(current, it, bits)).collect();
+        let dest = self.result(current, Type::Unsigned(32)).filter(|_| !sources.is_empty())?;
+        self.emit_reaching(Reach::Active, Action::ReadLane, &sources, &[dest]);
+        Some(())
+    }
+
+    pub(super) fn write_lane(&mut self, current: &Current) -> Option<()> {
+        let sizes = [32, self.program.wave_size.ilog2() as u8, 32];
+        let sources: Sources =
+            (1..).zip(sizes).map(|(it, bits)| self.raw(current, it, bits)).collect();
+        let dest = self.result(current, Type::Unsigned(32))?;
+        self.emit_reaching(Reach::WholeWave, Action::WriteLane, &sources, &[dest]);
+        Some(())
+    }
+
+    pub(super) fn set_inactive(&mut self, current: &Current) -> Option<()> {
+        let mut positions = current.source_positions();
+        let (active, inactive) = (positions.next()?, positions.next()?);
+        let exec = self.exec().viewed(View::LaneBit);
+        let sources = [self.source(current, inactive, 32), self.source(current, active, 32), exec];
+        let dest = self.result(current, Type::Unsigned(32))?;
+        let select = Action::Compute(Operation::new(Op::Select, Type::Unsigned(32)));
+        self.emit_reaching(Reach::WholeWave, select, &sources, &[dest]);
+        Some(())
+    }
+
+    pub(super) fn save_exec(&mut self, current: &Current, formula: Formula) -> Option<()> {
+        let of = formula.operation.result;
+        let saved = self.result(current, of)?;
+        let exec =
+            self.physical_field(if of.bits() == 32 { PhysReg::EXEC_LO } else { PhysReg::EXEC });
+        let old = self.temporary(of.bits().into(), false);
+        let old = self.field(old, of.bits());
+        let mut sources = [self.raw(current, 1, of.bits()), Source::new(exec, None)];
+        self.emit(Action::Move, Finish::default(), &sources[1..], &[Dest::scalar(old)]);
+        if formula.reversed {
+            sources.reverse();
+        }
+        let dests = [Dest::scalar(exec), self.scc()];
+        self.emit(Action::Compute(formula.operation), Finish::default(), &sources, &dests);
+        self.emit(Action::Move, Finish::default(), &[Source::new(old, None)], &[saved]);
+        Some(())
+    }
+}

@@ -1,0 +1,240 @@
+//! Which opcodes have a real meaning, and what it is. To give one to another opcode, add its stem
+//! to [`formula`]; if it needs a new operation, add that to `alu.rs`.
+
+use super::name::Name;
+use crate::interp::alu::{Op, Operation, Predicate, Type};
+use crate::interp::float::Format;
+use crate::interp::program::When;
+use difftest_amdgpu::{Opcode, OpcodeFlags, op};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Meaning {
+    Nothing,
+    Copy,
+    /// A move of this many bits.
+    Move(u8),
+    RegSequence,
+    InsertSubreg,
+    Phi,
+    Undefined,
+    Formula(Formula),
+    /// The formula on each half of its operands.
+    Packed(Formula),
+    PackedMove,
+    /// A multiply-add in `f32`, each of whose sources may be a 16-bit float of this format.
+    Mixed(Operation, Format),
+    ReadLane,
+    WriteLane,
+    SetInactive,
+    SaveExec(Formula),
+    Control(Control),
+    Opaque,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Control {
+    Jump,
+    OnScc(When),
+    OnVcc(When),
+    OnExec(When),
+    If,
+    Else,
+    IfBreak,
+    Loop,
+    End,
+    SetExec,
+    EnterWholeWave,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Formula {
+    pub operation: Operation,
+    /// Whether `src0` is the operation's second operand and `src1` its first.
+    pub reversed: bool,
+    pub layout: Layout,
+}
+
+/// How the operation's operands come from the instruction's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Layout {
+    /// This many sources, as they are.
+    Plain(u8),
+    /// Two sources, and a carry or a condition.
+    WithFlag,
+    /// An offset and a width in one source, as in `S_BFE_U32`.
+    PackedField,
+    /// The halves that start at these bits, as in `S_PACK_LH_B32_B16`.
+    Halves(u8, u8),
+    /// The byte that starts at this bit.
+    Byte(u8),
+}
+
+pub(super) fn meaning(opcode: Opcode, name: &Name) -> Meaning {
+    use Control::*;
+    Meaning::Control(match opcode {
+        _ if opcode.is_debug() => return Meaning::Nothing,
+        op::BUNDLE => return Meaning::Nothing,
+        op::COPY | op::WWM_COPY | op::WQM | op::SOFT_WQM | op::STRICT_WWM | op::STRICT_WQM => {
+            return Meaning::Copy;
+        }
+        op::REG_SEQUENCE => return Meaning::RegSequence,
+        op::INSERT_SUBREG => return Meaning::InsertSubreg,
+        op::PHI | op::G_PHI => return Meaning::Phi,
+        op::IMPLICIT_DEF | op::G_IMPLICIT_DEF => return Meaning::Undefined,
+        op::V_READFIRSTLANE_B32 | op::V_READLANE_B32 => return Meaning::ReadLane,
+        op::V_WRITELANE_B32 => return Meaning::WriteLane,
+        op::V_SET_INACTIVE_B32 => return Meaning::SetInactive,
+        op::V_PK_MOV_B32 => return Meaning::PackedMove,
+        op::S_BRANCH | op::G_BR => Jump,
+        op::S_CBRANCH_SCC0 => OnScc(When::Zero),
+        op::S_CBRANCH_SCC1 => OnScc(When::NonZero),
+        op::S_CBRANCH_VCCZ => OnVcc(When::Zero),
+        op::S_CBRANCH_VCCNZ => OnVcc(When::NonZero),
+        op::S_CBRANCH_EXECZ => OnExec(When::NoLanes),
+        op::S_CBRANCH_EXECNZ | op::SI_WATERFALL_LOOP => OnExec(When::SomeLanes),
+        op::SI_IF => If,
+        op::SI_ELSE => Else,
+        op::SI_IF_BREAK => IfBreak,
+        op::SI_LOOP => Loop,
+        op::SI_END_CF => End,
+        op::SI_INIT_EXEC => SetExec,
+        op::SI_INIT_WHOLE_WAVE | op::ENTER_STRICT_WWM => EnterWholeWave,
+        op::EXIT_STRICT_WWM => return Meaning::Copy,
+        _ if opcode.is(OpcodeFlags::DPP) => return Meaning::Opaque,
+        _ => return by_name(name).unwrap_or(Meaning::Opaque),
+    })
+}
+
+fn by_name(name: &Name) -> Option<Meaning> {
+    let (&result, &operands) = (name.types.first()?, name.types.last()?);
+    if !matches!(name.unit, "V" | "S" | "AV") {
+        return None;
+    }
+    let stem = name.stem.as_str();
+    let mixed = |op: Op| {
+        let narrow = operands.format().filter(|format| format.bits() == 16);
+        let operation = Operation { result, ..Operation::new(op, Type::Float(Format::F32)) };
+        Some(Meaning::Mixed(operation, narrow.unwrap_or(Format::F16)))
+    };
+    match stem {
+        "MOV" | "MOV_IMM" | "ACCVGPR_WRITE" | "ACCVGPR_READ" | "ACCVGPR_MOV" => {
+            Some(Meaning::Move(result.bits()))
+        }
+        "FMA_MIX" | "FMA_MIXLO" | "FMA_MIXHI" => mixed(Op::Fma),
+        "MAD_MIX" | "MAD_MIXLO" | "MAD_MIXHI" => mixed(Op::Mad),
+        // Its constants fill both halves on some GPUs only.
+        "PK_FMAC" => None,
+        _ => match (stem.strip_prefix("PK_"), stem.strip_suffix("_SAVEEXEC")) {
+            (Some(stem), _) => formula(name.unit, stem, result, operands).map(Meaning::Packed),
+            (_, Some(stem)) => formula(name.unit, stem, result, operands).map(Meaning::SaveExec),
+            _ => formula(name.unit, stem, result, operands).map(Meaning::Formula),
+        },
+    }
+}
+
+fn formula(unit: &str, stem: &str, result: Type, operands: Type) -> Option<Formula> {
+    use Layout::{Byte, Halves, PackedField, Plain, WithFlag};
+    let make = |op: Op, layout: Layout| {
+        let operation = Operation { result, ..Operation::new(op, operands) };
+        Formula { operation, reversed: false, layout }
+    };
+    let with = |formula: Formula, operation: Operation| Formula { operation, ..formula };
+    let reversed = |formula: Formula| Formula { reversed: true, ..formula };
+    let binary = |op: Op| make(op, Plain(2));
+    let ternary = |op: Op| make(op, Plain(3));
+    let chain = |first: Op, then: Op| {
+        with(ternary(first), Operation { then: Some(then), ..Operation::new(first, result) })
+    };
+    let from = |operands: Type, formula: Formula| {
+        with(formula, Operation { operands, ..formula.operation })
+    };
+    if let Some(test) = stem.strip_prefix("CMP_").or(stem.strip_prefix("CMPX_")) {
+        let op = if test == "CLASS" { Op::Class } else { Op::Compare };
+        let predicate = predicate(test, operands)?;
+        return Some(with(binary(op), Operation { predicate, ..Operation::new(op, operands) }));
+    }
+    Some(match stem {
+        "ADD" | "ADD_CO" | "ADD_NC" => binary(Op::Add),
+        "ADDC" => make(Op::Add, WithFlag),
+        "SUB" | "SUB_CO" | "SUB_NC" => binary(Op::Sub),
+        "SUBREV" | "SUBREV_CO" | "SUBREV_NC" => reversed(binary(Op::Sub)),
+        "SUBB" => make(Op::Sub, WithFlag),
+        "SUBBREV" => reversed(make(Op::Sub, WithFlag)),
+        "MUL" | "MUL_LO" => binary(Op::Mul),
+        "MUL_HI" => binary(Op::MulHigh),
+        "MAD" | "MAC" | "MADAK" | "MADMK" | "MAD_NC" => ternary(Op::Mad),
+        "FMA" | "FMAC" | "FMAAK" | "FMAMK" => ternary(Op::Fma),
+        "AND" => binary(Op::And),
+        "OR" => binary(Op::Or),
+        "XOR" => binary(Op::Xor),
+        "NAND" => binary(Op::Nand),
+        "NOR" => binary(Op::Nor),
+        "XNOR" => binary(Op::Xnor),
+        "ANDN2" => binary(Op::AndNot),
+        "ANDN1" => reversed(binary(Op::AndNot)),
+        "ORN2" => binary(Op::OrNot),
+        "ORN1" => reversed(binary(Op::OrNot)),
+        "NOT" => make(Op::Not, Plain(1)),
+        "LSHL" => binary(Op::ShiftLeft),
+        "LSHLREV" => reversed(binary(Op::ShiftLeft)),
+        "LSHR" | "ASHR" => binary(Op::ShiftRight),
+        "LSHRREV" | "ASHRREV" => reversed(binary(Op::ShiftRight)),
+        "MIN" | "MIN_NUM" => binary(Op::Min),
+        "MAX" | "MAX_NUM" => binary(Op::Max),
+        "MINIMUM" => binary(Op::Minimum),
+        "MAXIMUM" => binary(Op::Maximum),
+        "MIN3" | "MIN3_NUM" => chain(Op::Min, Op::Min),
+        "MAX3" | "MAX3_NUM" => chain(Op::Max, Op::Max),
+        "MED3" => ternary(Op::Median),
+        "CNDMASK" => make(Op::Select, WithFlag),
+        "CSELECT" => reversed(make(Op::Select, WithFlag)),
+        "BFE" if unit == "S" => make(Op::Extract, PackedField),
+        "BFE" => ternary(Op::Extract),
+        "BFI" => ternary(Op::Insert),
+        "ALIGNBIT" => ternary(Op::AlignBit),
+        "PERM" => ternary(Op::Permute),
+        "PACK" => from(Type::Unsigned(16), binary(Op::Pack)),
+        "PACK_LL" => make(Op::Pack, Halves(0, 0)),
+        "PACK_LH" => make(Op::Pack, Halves(0, 16)),
+        "PACK_HL" => make(Op::Pack, Halves(16, 0)),
+        "PACK_HH" => make(Op::Pack, Halves(16, 16)),
+        "BREV" | "BFREV" => make(Op::ReverseBits, Plain(1)),
+        "BCNT" => binary(Op::CountOnes),
+        "BCNT1" => make(Op::CountOnes, Plain(1)),
+        "ADD3" => chain(Op::Add, Op::Add),
+        "OR3" => chain(Op::Or, Op::Or),
+        "XOR3" => chain(Op::Xor, Op::Xor),
+        "XAD" => chain(Op::Xor, Op::Add),
+        "AND_OR" => chain(Op::And, Op::Or),
+        "LSHL_OR" => chain(Op::ShiftLeft, Op::Or),
+        "LSHL_ADD" => chain(Op::ShiftLeft, Op::Add),
+        "ADD_LSHL" => chain(Op::Add, Op::ShiftLeft),
+        "CVT" | "SEXT" if operands != result => make(Op::Convert, Plain(1)),
+        "CVT_UBYTE0" => from(Type::Unsigned(8), make(Op::Convert, Byte(0))),
+        "CVT_UBYTE1" => from(Type::Unsigned(8), make(Op::Convert, Byte(8))),
+        "CVT_UBYTE2" => from(Type::Unsigned(8), make(Op::Convert, Byte(16))),
+        "CVT_UBYTE3" => from(Type::Unsigned(8), make(Op::Convert, Byte(24))),
+        _ => return None,
+    })
+}
+
+fn predicate(test: &str, of: Type) -> Option<Predicate> {
+    const LESS: u8 = Predicate::LESS;
+    const EQUAL: u8 = Predicate::EQUAL;
+    const GREATER: u8 = Predicate::GREATER;
+    let ordered = LESS | EQUAL | GREATER;
+    let any = if of.format().is_some() { ordered | Predicate::UNORDERED } else { ordered };
+    Some(Predicate(match test {
+        "F" | "CLASS" => 0,
+        "LT" => LESS,
+        "EQ" => EQUAL,
+        "LE" => LESS | EQUAL,
+        "GT" => GREATER,
+        "LG" | "NE" => LESS | GREATER,
+        "GE" => GREATER | EQUAL,
+        "O" => ordered,
+        "U" => Predicate::UNORDERED,
+        "T" | "TRU" => any,
+        _ => any & !predicate(test.strip_prefix('N')?, of)?.0,
+    }))
+}

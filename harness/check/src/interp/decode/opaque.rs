@@ -1,0 +1,381 @@
+//! Instructions with no real meaning. Their operands are still decoded for what they are, so a
+//! constant and a register that holds it are the same, and a changed one is not.
+
+use super::constant;
+use super::operands::is_16_bit;
+use super::places::{Place, unit};
+use super::{Current, Decoder, Dests, Sources};
+use crate::interp::alu::Type;
+use crate::interp::bits::low_bits;
+use crate::interp::float::Format;
+use crate::interp::program::{
+    Action, Contact, Dest, Field, Finish, Opaque, Reach, Role, Source, View, When, slot,
+};
+use difftest_amdgpu::{
+    OpcodeFlags, OperandKind, OperandName, PhysReg, RegFile, RegMask, SourceModifiers, ValueType,
+};
+use difftest_mir::{Operand, Reg, RegOperand};
+
+fn element_bits(of: ValueType) -> u8 {
+    match of {
+        _ if is_16_bit(of) => 16,
+        ValueType::I64 | ValueType::F64 | ValueType::V2I32 | ValueType::V2F32 => 64,
+        _ => 32,
+    }
+}
+
+fn format_of(of: ValueType) -> Option<Format> {
+    match of {
+        ValueType::F16 => Some(Format::F16),
+        ValueType::Bf16 => Some(Format::Bf16),
+        ValueType::F32 => Some(Format::F32),
+        ValueType::F64 => Some(Format::F64),
+        _ => None,
+    }
+}
+
+fn is_pair_of_halves(of: ValueType) -> bool {
+    matches!(of, ValueType::V2I16 | ValueType::V2F16 | ValueType::V2F16Splat | ValueType::V2Bf16)
+}
+
+/// Whether the field is decoded along with a source or the result. The encoder takes op_sel and
+/// its like from the sources' modifiers, whatever these operands say.
+fn is_decoded_elsewhere(current: &Current, name: Option<OperandName>) -> bool {
+    use OperandName::*;
+    let modifies = matches!(name, Some(Src0Modifiers | Src1Modifiers | Src2Modifiers));
+    let selects = matches!(name, Some(OpSel | OpSelHi | NegLo | NegHi | Src0Sel | Src1Sel));
+    let finishes = matches!(name, Some(Clamp | Omod));
+    current.inst.is(OpcodeFlags::VALU) && (modifies || selects || finishes)
+}
+
+impl Decoder<'_> {
+    pub(super) fn opaque(&mut self, current: &Current) {
+        let mut opaque = current.form.opaque;
+        let dests = self.opaque_dests(current);
+        let (mut sources, mut settings) = (Sources::new(), Sources::new());
+        for position in 0..current.inst.operands.len() {
+            self.add_opaque_operand(current, position, &mut sources, &mut settings);
+        }
+        let is_float = dests.first().is_some_and(|dest| dest.format().is_some());
+        let finish = if is_float { self.finish(current) } else { Finish::default() };
+        if current.inst.is(OpcodeFlags::VALU)
+            && !is_float
+            && !current.inst.is(OpcodeFlags::MAY_LOAD | OpcodeFlags::MAY_STORE)
+        {
+            let position = current.inst.opcode.position(OperandName::Clamp);
+            settings
+                .push(self.setting((current.inst.field(OperandName::Clamp) != 0).into(), position));
+        }
+        opaque.commutes &= sources.len() > 1 && sources[0].operand != sources[1].operand;
+        sources.append(&mut settings);
+
+        let reach = self.opaque_reach(current);
+        if opaque.contact.is_observed() && reach == Reach::Active {
+            sources.insert(0, self.exec());
+        }
+        self.emit_step(reach, Action::Opaque(opaque), finish, &sources, &dests);
+        for operand in &current.inst.operands {
+            match *operand {
+                Operand::RegMask(mask) => self.clobber(current, mask),
+                Operand::Block(target) if current.inst.is(OpcodeFlags::BRANCH) => {
+                    self.opaque_branch(opaque, &sources, target.index() as u32);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn opaque_reach(&mut self, current: &Current) -> Reach {
+        let uses_lanes =
+            current.inst.is(OpcodeFlags::VALU | OpcodeFlags::CALL | OpcodeFlags::RETURN)
+                || current.inst.regs().any(|reg| is_exec(reg) || self.place(reg).vector);
+        match uses_lanes {
+            true if self.whole_wave && !current.form.opaque.contact.is_observed() => {
+                Reach::WholeWave
+            }
+            true => Reach::Active,
+            false => Reach::Scalar,
+        }
+    }
+
+    fn opaque_branch(&mut self, opaque: Opaque, sources: &[Source], target: u32) {
+        let taken = self.temporary(32, false);
+        let taken = self.field(taken, 32);
+        let decide = Action::Opaque(Opaque { contact: Contact::Reads, ..opaque });
+        self.emit_reaching(
+            Reach::Active,
+            decide,
+            sources,
+            &[Dest { role: Role::Flag, ..Dest::scalar(taken) }],
+        );
+        self.emit_reaching(
+            Reach::Scalar,
+            Action::Branch(When::NonZero, target),
+            &[Source::new(taken, None)],
+            &[],
+        );
+    }
+
+    fn setting(&mut self, value: u64, position: Option<usize>) -> Source {
+        let fits_word = i32::try_from(value as i64).is_ok() || value <= u32::MAX.into();
+        let field = self.constant(value, if fits_word { 32 } else { 64 });
+        Source::new(field, position.map(|it| it as u16)).viewed(View::Setting)
+    }
+
+    fn add_opaque_operand(
+        &mut self,
+        current: &Current,
+        position: usize,
+        sources: &mut Sources,
+        settings: &mut Sources,
+    ) {
+        let operand = &current.inst.operands[position];
+        let info = current.inst.opcode.operands().get(position).filter(|_| !operand.is_implicit());
+        let class_bits =
+            info.and_then(|info| info.class(&self.subtarget)).map(|class| class.bits());
+        let name = info.and_then(|info| info.name);
+        match (operand, info.map(|info| info.kind)) {
+            (Operand::Reg(reg), _) if reg.is_def() || operand.is_implicit() && is_exec(*reg) => {}
+            _ if is_decoded_elsewhere(current, name) => {}
+            (_, Some(OperandKind::Source(of, _))) => {
+                let unread =
+                    self.add_typed(current, position, of, class_bits.unwrap_or(32), sources);
+                if !unread.is_empty() {
+                    settings.push(self.setting(
+                        unread.bits() as u64 | (position as u64) << 8,
+                        Some(position - 1),
+                    ));
+                }
+            }
+            (&Operand::Reg(reg), _) => {
+                self.add_register(current, position, reg, sources);
+                let modifiers = current.modifiers(position) - SourceModifiers::OP_SEL_HI;
+                if !modifiers.is_empty() {
+                    settings.push(self.setting(modifiers.bits() as u64, Some(position - 1)));
+                }
+            }
+            _ if class_bits.is_some() => sources.push(self.raw(
+                current,
+                position,
+                class_bits.unwrap_or(32).clamp(32, 64) as u8,
+            )),
+            // The high bits of an inline assembly flag hold a class, whose number varies by release.
+            (&Operand::Imm(value), _)
+                if current.inst.opcode.is_inline_asm() && is_asm_flag(current, position) =>
+            {
+                sources.push(self.setting(value as u64 & 0xffff, Some(position)));
+            }
+            _ => sources.push(self.setting(self.number(operand), Some(position))),
+        }
+    }
+
+    fn add_register(
+        &mut self,
+        current: &Current,
+        position: usize,
+        reg: RegOperand,
+        sources: &mut Sources,
+    ) {
+        let place = self.place(reg);
+        let is_data =
+            matches!(current.name_at(position), Some(OperandName::Vdata | OperandName::Data0));
+        let is_vcc = reg.reg.as_physical().is_some_and(|reg| reg.overlaps(PhysReg::VCC));
+        if let Some((offset, bits)) = current.form.stored.filter(|_| is_data) {
+            sources.push(self.half(current, position, offset == 16).part(0, bits));
+        } else if is_vcc
+            && current.inst.is(OpcodeFlags::VALU)
+            && current.inst.operands[position].is_implicit()
+        {
+            sources.push(self.mask(current, position).viewed(View::LaneBit));
+        } else {
+            self.add_chunks(place, position, sources);
+        }
+    }
+
+    fn add_chunks(&mut self, place: Place, position: usize, sources: &mut Sources) {
+        for offset in (0..place.bits).step_by(64) {
+            let bits = (place.bits - offset).min(64);
+            let field = self.field(place.part(offset, bits), bits as u8);
+            sources.push(Source::new(field, Some(position as u16)));
+        }
+    }
+
+    /// Returns the modifiers that it could not apply.
+    fn add_typed(
+        &mut self,
+        current: &Current,
+        position: usize,
+        of: ValueType,
+        class_bits: u32,
+        sources: &mut Sources,
+    ) -> SourceModifiers {
+        use SourceModifiers as Bits;
+        let modifiers = current.modifiers(position);
+        let bits = if current.form.is_mixed { 32 } else { element_bits(of) };
+        let is_mask = class_bits == 1;
+        if is_mask {
+            sources.push(self.mask(current, position).viewed(View::LaneBit));
+            modifiers
+        } else if class_bits > u32::from(bits).max(32) {
+            self.add_wide(current, position, of, class_bits, sources);
+            modifiers
+        } else if is_pair_of_halves(of)
+            && current.inst.is(OpcodeFlags::VOP3P)
+            && position > 0
+            && current.name_at(position - 1)
+                == current.name_at(position).and_then(OperandName::modifiers)
+        {
+            sources.push(self.raw(current, position, 32).viewed(View::Halves(modifiers)));
+            Bits::empty()
+        } else if is_pair_of_halves(of) {
+            sources.push(self.unselected_pair(current, position, of));
+            modifiers - Bits::OP_SEL - Bits::OP_SEL_HI
+        } else if current.form.is_mixed {
+            sources.push(self.raw(current, position, 32));
+            modifiers
+        } else {
+            let source = self.source(current, position, bits);
+            sources.push(format_of(of).map_or(source, |format| source.viewed(View::Float(format))));
+            // On a wider operand op_sel picks a byte or a half, in a way of the opcode's own.
+            let places_result = current.form.result.is_some_and(|of| of.bits() == 16);
+            let unread = if bits == 16 { Bits::empty() } else { modifiers & Bits::OP_SEL };
+            if places_result || current.inst.is(OpcodeFlags::VOP3P) {
+                unread
+            } else {
+                unread | modifiers & Bits::OP_SEL_HI
+            }
+        }
+    }
+
+    /// A packed source that has no op_sel. An inline constant fills both its halves.
+    fn unselected_pair(&mut self, current: &Current, position: usize, of: ValueType) -> Source {
+        let repeats = current.inst.is(OpcodeFlags::PACKED) && current.inst.is(OpcodeFlags::VOP3);
+        match current.inst.operands[position] {
+            Operand::Imm(value) if repeats && constant::inline(value, of).is_some() => {
+                let field = self.constant((value as u64 & 0xffff) * 0x1_0001, 32);
+                Source::new(field, Some(position as u16))
+            }
+            _ => self.raw(current, position, 32),
+        }
+    }
+
+    /// A constant in an operand of many elements, such as an accumulator, fills each of them.
+    fn add_wide(
+        &mut self,
+        current: &Current,
+        position: usize,
+        of: ValueType,
+        bits: u32,
+        sources: &mut Sources,
+    ) {
+        let operand = &current.inst.operands[position];
+        if let Operand::Reg(reg) = *operand {
+            let place = self.place(reg);
+            return self.add_chunks(place, position, sources);
+        }
+        let size = element_bits(of);
+        let element =
+            operand.as_imm().map_or(self.number(operand), |it| constant::supplied(it, of));
+        let repeated = (element & low_bits(size)) * (u64::MAX / low_bits(size));
+        for offset in (0..bits).step_by(64) {
+            let field = self.constant(repeated, (bits - offset).min(64) as u8);
+            sources.push(Source::new(field, Some(position as u16)));
+        }
+    }
+
+    fn opaque_dests(&mut self, current: &Current) -> Dests {
+        let mut dests = Dests::new();
+        for (position, operand) in current.inst.operands.iter().enumerate() {
+            // What narrows exec here, a kill or a demotion, is observed instead.
+            let Some(reg) = operand.as_reg().filter(|&reg| reg.is_def() && !is_exec(reg)) else {
+                continue;
+            };
+            let place = self.place(reg);
+            let is_mask = !place.vector
+                && current.inst.is(OpcodeFlags::VALU)
+                && (current.form.makes_mask || operand.is_implicit());
+            let result = current.form.result.filter(|_| position == 0 && !operand.is_implicit());
+            match result {
+                _ if reg.reg == Reg::Physical(PhysReg::SCC) => dests.push(self.scc()),
+                _ if is_mask => {
+                    let dest = self.dest(place, self.program.wave_size, Some(position as u16));
+                    dests.push(Dest { role: Role::LaneMask, ..dest });
+                }
+                Some(Type::Float(format))
+                    if current.form.is_packed && place.bits == 2 * u32::from(format.bits()) =>
+                {
+                    for offset in [0, format.bits().into()] {
+                        let half = self.dest(
+                            place.part(offset, format.bits().into()),
+                            format.bits(),
+                            Some(0),
+                        );
+                        dests.push(Dest { role: Role::Float(format), ..half });
+                    }
+                }
+                Some(of)
+                    if !current.form.is_packed
+                        && of.bits() >= 16
+                        && place.bits.max(32) == u32::from(of.bits()).max(32) =>
+                {
+                    dests.extend(self.result(current, of));
+                }
+                _ => self.add_words(&mut dests, place, position as u16),
+            }
+        }
+        dests
+    }
+
+    /// A call leaves undefined whatever its mask does not preserve and it does not define.
+    fn clobber(&mut self, current: &Current, mask: RegMask) {
+        let is_reserved = |reg: PhysReg| {
+            let is_stack = matches!(reg.number(), Some((RegFile::Sgpr, 32 | 33)));
+            is_stack || self.function.properties.scratch_resource.covers(reg)
+        };
+        let is_result = |reg: PhysReg| {
+            let mut defs = current.inst.regs().filter(RegOperand::is_def);
+            defs.any(|def| def.reg.as_physical().is_some_and(|def| def.overlaps(reg)))
+        };
+        let mut lost = self.clobberable.get_or_init(|| clobberable(self.function)).clone();
+        lost.retain(|&reg| !mask.preserves(reg) && !is_reserved(reg) && !is_result(reg));
+        let dests: Dests =
+            lost.into_iter().map(|reg| self.dest(self.physical_place(reg), 32, None)).collect();
+        let sources = vec![Source::new(Field::word(slot::UNDEFINED), None); dests.len()];
+        self.emit_reaching(Reach::Active, Action::Move, &sources, &dests);
+    }
+}
+
+fn is_exec(reg: RegOperand) -> bool {
+    reg.reg.as_physical().is_some_and(|reg| reg.overlaps(PhysReg::EXEC))
+}
+
+/// After the text and its attributes come groups: a flag word, then as many operands as it says.
+fn is_asm_flag(current: &Current, position: usize) -> bool {
+    let next = |&flag: &usize| {
+        Some(flag + 1 + (current.inst.operands.get(flag)?.as_imm()? as usize & 0xffff) / 8)
+    };
+    std::iter::successors(Some(2), next)
+        .take_while(|&flag| flag <= position)
+        .any(|flag| flag == position)
+}
+
+/// The 32-bit registers that the function reads and that a call could change.
+fn clobberable(function: &difftest_mir::Function) -> Vec<PhysReg> {
+    let reads =
+        function.all_insts().flat_map(|inst| function[inst].regs()).filter(RegOperand::is_use);
+    let mut whole: Vec<PhysReg> = reads.filter_map(|reg| reg.reg.as_physical()).collect();
+    whole.sort_unstable();
+    whole.dedup();
+    let special = [PhysReg::VCC_LO, PhysReg::VCC_HI, PhysReg::M0, PhysReg::SCC];
+    let words = |reg: PhysReg| {
+        let numbered = (0..reg.bits().div_ceil(32)).filter_map(move |word| {
+            let (file, first) = reg.number()?;
+            PhysReg::numbered(file, first + word, 1)
+        });
+        numbered.chain(special.into_iter().filter(move |it| it.overlaps(reg)))
+    };
+    let mut words: Vec<PhysReg> = whole.into_iter().flat_map(words).collect();
+    words.sort_unstable_by_key(|&reg| unit(reg));
+    words.dedup();
+    words
+}

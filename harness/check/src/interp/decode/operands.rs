@@ -1,0 +1,192 @@
+//! Operand decoding, which is real for every opcode: halves, selects, neg and abs, and where a
+//! narrow result goes.
+
+use super::constant;
+use super::{Current, Decoder};
+use crate::interp::alu::Type;
+use crate::interp::program::{Dest, Field, Finish, Rest, Role, Source, View};
+use difftest_amdgpu::{Feature, OpcodeFlags, OperandName, PhysReg, SourceModifiers, ValueType};
+use difftest_mir::{InstFlags, Operand};
+
+/// The offset and size of the part that an SDWA select names.
+fn sdwa_part(select: i64) -> (u8, u8) {
+    match select {
+        0..=3 => (select as u8 * 8, 8),
+        4..=5 => ((select as u8 - 4) * 16, 16),
+        _ => (0, 32),
+    }
+}
+
+impl Current<'_> {
+    pub(super) fn name_at(&self, position: usize) -> Option<OperandName> {
+        self.inst.opcode.operands().get(position)?.name
+    }
+
+    pub(super) fn type_at(&self, position: usize) -> Option<ValueType> {
+        self.inst.opcode.operands().get(position)?.kind.value_type()
+    }
+
+    pub(super) fn modifiers(&self, position: usize) -> SourceModifiers {
+        let name = self.name_at(position).and_then(OperandName::modifiers);
+        SourceModifiers::from_bits_retain(name.map_or(0, |name| self.inst.field(name)))
+    }
+
+    /// The positions of the values that an ALU instruction computes with, in order.
+    pub(super) fn source_positions(&self) -> impl Iterator<Item = usize> {
+        use OperandName::{Src0, Src1, Src2};
+        let infos = self.inst.opcode.operands().iter().zip(&self.inst.operands).enumerate();
+        infos.filter_map(|(position, (info, _))| {
+            let is_source = info.kind.is_source() || matches!(info.name, Some(Src0 | Src1 | Src2));
+            (is_source && position >= self.inst.opcode.def_count()).then_some(position)
+        })
+    }
+
+    fn sdwa_select(&self, position: usize) -> Option<(u8, u8)> {
+        let name = match self.name_at(position).filter(|_| self.inst.is(OpcodeFlags::SDWA))? {
+            OperandName::Src0 => OperandName::Src0Sel,
+            OperandName::Src1 => OperandName::Src1Sel,
+            _ => return None,
+        };
+        self.inst.named(name)?.as_imm().map(sdwa_part)
+    }
+}
+
+impl Decoder<'_> {
+    /// The first `bits` bits of an operand, with no modifier applied.
+    pub(super) fn raw(&mut self, current: &Current, position: usize, bits: u8) -> Source {
+        let field = match current.inst.operands.get(position) {
+            Some(&Operand::Reg(reg)) => {
+                let place = self.place(reg);
+                self.field(place, bits)
+            }
+            Some(&Operand::Imm(value)) => {
+                let typed = current.type_at(position).map(|of| constant::supplied(value, of));
+                self.constant(typed.unwrap_or(value as u64), bits)
+            }
+            Some(other) => self.constant(self.number(other), bits),
+            None => self.undefined(bits),
+        };
+        Source::new(field, Some(position as u16))
+    }
+
+    /// The low or the high half of an operand. A 16-bit register is itself either way.
+    pub(super) fn half(&mut self, current: &Current, position: usize, high: bool) -> Source {
+        let reg = current.inst.operands.get(position).and_then(Operand::as_reg);
+        if high && reg.is_none_or(|reg| self.place(reg).bits > 16) {
+            self.raw(current, position, 32).part(16, 16)
+        } else {
+            self.raw(current, position, 16)
+        }
+    }
+
+    /// A source of one value of `bits` bits, with its modifiers.
+    pub(super) fn source(&mut self, current: &Current, position: usize, bits: u8) -> Source {
+        let modifiers = current.modifiers(position);
+        let mut source = match current.sdwa_select(position) {
+            Some((offset, size)) => {
+                let part = self.raw(current, position, 32).part(offset, size.min(bits));
+                let extends = size < bits && modifiers.contains(SourceModifiers::SEXT);
+                if extends { part.viewed(View::Extended(bits)) } else { part }
+            }
+            None if bits <= 16 && current.type_at(position).is_some_and(is_16_bit) => {
+                let high = modifiers.contains(SourceModifiers::OP_SEL);
+                self.half(current, position, high).part(0, bits)
+            }
+            None => self.raw(current, position, bits),
+        };
+        source.sign_bit = bits - 1;
+        source.neg = modifiers.contains(SourceModifiers::NEG);
+        source.abs = modifiers.contains(SourceModifiers::ABS);
+        source
+    }
+
+    /// One element of a packed source: the one that the low or the high result takes.
+    pub(super) fn element(
+        &mut self,
+        current: &Current,
+        position: usize,
+        bits: u8,
+        high: bool,
+    ) -> Source {
+        use SourceModifiers as Bits;
+        let modifiers = current.modifiers(position);
+        let (select, negate) =
+            if high { (Bits::OP_SEL_HI, Bits::ABS) } else { (Bits::OP_SEL, Bits::NEG) };
+        let from_high =
+            modifiers.contains(select) && !(bits == 32 && self.repeats_low_word(current, position));
+        let whole = self.raw(current, position, 2 * bits);
+        let source = whole.part(if from_high { bits } else { 0 }, bits);
+        Source { neg: modifiers.contains(negate), ..source }
+    }
+
+    /// GFX1250's packed `f32` instructions read only 32 bits of a scalar.
+    fn repeats_low_word(&mut self, current: &Current, position: usize) -> bool {
+        let reg = current.inst.operands.get(position).and_then(Operand::as_reg);
+        self.subtarget.has(Feature::GFX1250_INSTS)
+            && current.type_at(position) == Some(ValueType::V2F32)
+            && reg.is_none_or(|reg| !self.place(reg).vector)
+    }
+
+    /// A value with a bit for each lane.
+    pub(super) fn mask(&mut self, current: &Current, position: usize) -> Source {
+        self.raw(current, position, self.program.wave_size)
+    }
+
+    pub(super) fn physical_field(&mut self, reg: PhysReg) -> Field {
+        self.field(self.physical_place(reg), reg.bits() as u8)
+    }
+
+    /// `$vcc` or `$scc` as the instruction reads it, which may be marked `undef`.
+    pub(super) fn implicit(&mut self, current: &Current, reg: PhysReg) -> Source {
+        let is_it = |operand: &Operand| {
+            let read = operand.as_reg().filter(|it| it.is_use() && operand.is_implicit());
+            read.and_then(|it| it.reg.as_physical()).is_some_and(|it| it.overlaps(reg))
+        };
+        match current.inst.operands.iter().position(is_it) {
+            Some(position) => self.raw(current, position, reg.bits() as u8),
+            None => Source::new(self.physical_field(reg), None),
+        }
+    }
+
+    /// Where an ALU result of this type goes.
+    pub(super) fn result(&mut self, current: &Current, of: Type) -> Option<Dest> {
+        let place = self.place(current.inst.result()?);
+        let mut dest = self.dest(place, of.bits(), Some(0));
+        dest.role = of.format().map_or(Role::Bits, Role::Float);
+        if let Some(select) = current.inst.named(OperandName::DstSel).and_then(Operand::as_imm) {
+            let (offset, bits) = sdwa_part(select);
+            dest.field = Field { shift: offset, bits: bits.min(of.bits()), ..dest.field };
+            dest.rest = match current.inst.field(OperandName::DstUnused) {
+                0 => Rest::Zeroed,
+                1 => Rest::SignExtended,
+                _ => Rest::Kept,
+            };
+        } else if of.bits() == 16 && place.bits > 16 {
+            let first =
+                SourceModifiers::from_bits_retain(current.inst.field(OperandName::Src0Modifiers));
+            let selects_high =
+                first.contains(SourceModifiers::OP_SEL_HI) && !current.inst.is(OpcodeFlags::VOP3P);
+            if selects_high || current.form.writes_high_half {
+                dest.field.shift = 16;
+            }
+            dest.rest = if place.vector {
+                current.form.other_half(self.subtarget.generation())
+            } else {
+                Rest::Zeroed
+            };
+        }
+        Some(dest)
+    }
+
+    pub(super) fn finish(&self, current: &Current) -> Finish {
+        Finish {
+            omod: current.inst.field(OperandName::Omod) as u8 & 3,
+            clamp: current.inst.field(OperandName::Clamp) != 0,
+            no_signed_zeros: self.no_signed_zeros || current.inst.flags.contains(InstFlags::NSZ),
+        }
+    }
+}
+
+pub(super) fn is_16_bit(of: ValueType) -> bool {
+    matches!(of, ValueType::I16 | ValueType::F16 | ValueType::Bf16)
+}

@@ -1,0 +1,229 @@
+//! Accounts for each step of the output by the traces. That no observed value differed is not
+//! enough: a changed operand can hide behind a select, and an unused result is never observed.
+
+use super::trace::{StepTrace, Trace, fingerprint, spellings};
+use crate::interp::bits::{mix, mix_all};
+use crate::interp::program::{Action, Home, Program, Role, Step, indices};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Kind {
+    /// It reads values that its counterpart does not.
+    Operand,
+    /// It makes a value that the input does not, and which is unused or meets others in a PHI.
+    Value,
+    /// It has no counterpart, and what it does is not known.
+    Uninterpreted,
+    /// It has no counterpart, and turns on a threshold.
+    Threshold,
+    /// Its clamp or omod has no counterpart, and never acted.
+    IdleModifier,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Doubt {
+    pub kind: Kind,
+    /// 0 for the input and 1 for the output.
+    pub side: usize,
+    pub step: usize,
+}
+
+#[derive(Default)]
+pub(super) struct Account {
+    /// Whether the two sides compute differently, beyond how values reach their uses.
+    pub rewritten: bool,
+    pub doubts: Vec<Doubt>,
+}
+
+struct Side<'a> {
+    program: &'a Program,
+    trace: &'a Trace,
+    /// Each step that computes: its number, its fingerprint, and that with its variant.
+    computed: Vec<(usize, u64, u64)>,
+}
+
+impl<'a> Side<'a> {
+    fn new(program: &'a Program, trace: &'a Trace) -> Self {
+        let steps = program.steps.iter().zip(&trace.steps).enumerate();
+        let computing = steps.filter(|(_, (step, trace))| step.action.computes() && trace.active);
+        let keyed = |(index, (step, trace)): (usize, (&Step, &StepTrace))| {
+            let loose = fingerprint(step, trace);
+            (index, loose, mix(loose, program.variant(step)))
+        };
+        Self { program, trace, computed: computing.map(keyed).collect() }
+    }
+
+    /// The steps with no exact counterpart, and whether each has one but for its variant.
+    fn unpaired(&self, other: &Self) -> Vec<(usize, bool)> {
+        if self.computed.iter().map(|it| it.2).eq(other.computed.iter().map(|it| it.2)) {
+            return Vec::new();
+        }
+        let known: FxHashSet<u64> = other.computed.iter().flat_map(|it| [it.1, it.2]).collect();
+        let new = self.computed.iter().filter(|(_, _, exact)| !known.contains(exact));
+        new.map(|(index, loose, _)| (*index, known.contains(loose))).collect()
+    }
+
+    /// Keys that two steps share if they differ in no more than one operand.
+    fn near_keys(&self, index: usize) -> impl Iterator<Item = u64> {
+        let spellings = spellings(&self.program.steps[index], self.trace.steps[index].operands);
+        let count = self.program.steps[index].sources.len().min(3);
+        spellings.flat_map(move |(identity, operands)| {
+            (0..count).map(move |left_out| {
+                let mut operands = operands;
+                operands[left_out] = 0;
+                mix(identity, mix_all(operands))
+            })
+        })
+    }
+
+    /// What is doubtful in a step that the other side lacks, whatever values it gave.
+    fn doubt_in(&self, index: usize) -> Option<Kind> {
+        let [a, b, _] = self.trace.steps[index].operands;
+        match self.program.steps[index].action {
+            Action::Opaque(_) => Some(Kind::Uninterpreted),
+            Action::Compute(operation) if operation.op.decides() && a != b => Some(Kind::Threshold),
+            _ => None,
+        }
+    }
+
+    fn has_idle_modifier(&self, index: usize) -> bool {
+        let step = &self.program.steps[index];
+        let saturates = matches!(step.action, Action::Compute(operation) if operation.saturates);
+        (saturates || step.finish.clamp || step.finish.omod != 0)
+            && !self.trace.steps[index].modified
+    }
+
+    /// For each destination, whether anything reads it. Of a physical register, only the reads
+    /// that follow in the same block count.
+    fn read_dests(&self) -> Vec<bool> {
+        let program = self.program;
+        let mut is_read = vec![false; program.homes.len()];
+        program
+            .sources
+            .iter()
+            .flat_map(|it| it.field.used_slots())
+            .for_each(|&it| is_read[it as usize] = true);
+        let mut next_reader = vec![u32::MAX; program.homes.len()];
+        let mut read = vec![false; program.dests.len()];
+        for step in program.steps.iter().rev() {
+            for index in indices(&step.dests) {
+                let slot = program.dests[index].field.slots[0] as usize;
+                let is_physical = matches!(program.homes[slot], Home::Physical(_));
+                read[index] =
+                    if is_physical { next_reader[slot] == step.block } else { is_read[slot] };
+            }
+            for &slot in program.sources(step).iter().flat_map(|it| it.field.used_slots()) {
+                next_reader[slot as usize] = step.block;
+            }
+        }
+        read
+    }
+
+    /// Each value that an active step makes: the step, the destination and its trace.
+    fn values(&self) -> impl Iterator<Item = (usize, usize, u64)> {
+        let steps = self.program.steps.iter().enumerate();
+        let active = steps
+            .filter(move |(index, step)| self.trace.steps[*index].active && step.origin.is_some());
+        active.flat_map(move |(index, step)| {
+            indices(&step.dests).map(move |dest| (index, dest, self.trace.results[dest]))
+        })
+    }
+
+    /// A carry beside a value is not one, and neither is a register that a call clobbers.
+    fn is_result(&self, step: usize, dest: usize) -> bool {
+        let is_first = dest == self.program.steps[step].dests.start as usize;
+        let dest = &self.program.dests[dest];
+        dest.operand.is_some() && (is_first || !matches!(dest.role, Role::Flag | Role::LaneMask))
+    }
+
+    fn with_opcode(&self, step: usize, value: u64) -> u64 {
+        mix(value, self.program.steps[step].origin.map_or(0, |(_, opcode)| opcode.index() as u64))
+    }
+}
+
+pub(super) fn account(programs: &[Program; 2], traces: &[Trace; 2]) -> Account {
+    let sides = [0, 1].map(|side| Side::new(&programs[side], &traces[side]));
+    let unpaired = [0, 1].map(|side| sides[side].unpaired(&sides[1 - side]));
+    let rewritten = unpaired.iter().any(|steps| !steps.is_empty());
+    let mut doubts = if rewritten { doubtful_steps(&sides, &unpaired) } else { Vec::new() };
+    doubts.extend(doubtful_values(&sides, &unpaired[1]));
+    doubts.sort_by_key(|doubt| (doubt.kind, doubt.step));
+    Account { rewritten, doubts }
+}
+
+fn doubtful_steps(sides: &[Side; 2], unpaired: &[Vec<(usize, bool)>; 2]) -> Vec<Doubt> {
+    let [old, new] = sides;
+    let alone =
+        |side: usize| unpaired[side].iter().filter(|(_, has_like)| !has_like).map(|it| it.0);
+    let near: FxHashSet<u64> = alone(0).flat_map(|step| old.near_keys(step)).collect();
+    let mut doubts = Vec::new();
+    for step in alone(1) {
+        let has_near = new.near_keys(step).any(|key| near.contains(&key));
+        let kind = if has_near { Some(Kind::Operand) } else { new.doubt_in(step) };
+        doubts.extend(kind.map(|kind| Doubt { kind, side: 1, step }));
+    }
+    // Erasing what nothing reads needs no evidence.
+    let read = old.read_dests();
+    for step in alone(0).filter(|&step| indices(&old.program.steps[step].dests).any(|it| read[it]))
+    {
+        doubts.extend(old.doubt_in(step).map(|kind| Doubt { kind, side: 0, step }));
+    }
+    // An idle modifier on both sides is one that moved. On one side only, it was lost or added.
+    let idle = [0, 1].map(|side| {
+        unpaired[side].iter().map(|it| it.0).find(|&it| sides[side].has_idle_modifier(it))
+    });
+    match idle {
+        [Some(step), None] => doubts.push(Doubt { kind: Kind::IdleModifier, side: 0, step }),
+        [None, Some(step)] => doubts.push(Doubt { kind: Kind::IdleModifier, side: 1, step }),
+        _ => {}
+    }
+    doubts
+}
+
+/// Compares what no later step can vouch for: unused results, and PHIs.
+fn doubtful_values([old, new]: &[Side; 2], unpaired: &[(usize, bool)]) -> Vec<Doubt> {
+    let read = new.read_dests();
+    let needs_twin = |&(index, dest, _): &(usize, usize, u64)| match new.program.steps[index].action
+    {
+        Action::Join => true,
+        Action::Move => !read[dest] && new.is_result(index, dest),
+        _ => {
+            !read[dest]
+                && new.is_result(index, dest)
+                && unpaired.binary_search_by_key(&index, |it| it.0).is_ok()
+        }
+    };
+    let mut wanted: Vec<(usize, usize, u64)> = new.values().filter(needs_twin).collect();
+    if wanted.is_empty() {
+        return Vec::new();
+    }
+
+    // Unused results pair off one to one, so that two of them cannot stand for each other.
+    let was_read = old.read_dests();
+    let mut unused: FxHashMap<u64, u32> = FxHashMap::default();
+    let mut known =
+        FxHashSet::with_capacity_and_hasher(2 * old.program.dests.len(), Default::default());
+    for (step, dest, value) in old.values() {
+        known.extend([value, old.with_opcode(step, value)]);
+        if !was_read[dest] && old.is_result(step, dest) {
+            *unused.entry(value).or_default() += 1;
+        }
+    }
+    for (_, _, value) in new.values().filter(|it| !read[it.1] && !needs_twin(it)) {
+        unused.entry(value).and_modify(|count| *count = count.saturating_sub(1));
+    }
+    wanted.retain(|(_, dest, value)| match unused.get_mut(value) {
+        Some(count @ 1..) if !read[*dest] => {
+            *count -= 1;
+            false
+        }
+        _ => true,
+    });
+    // The rest have lost their users. If an unused result went missing too, it may be one of them.
+    let lost_one = unused.values().any(|&count| count > 0);
+    let is_known = |&(step, dest, value): &(usize, usize, u64)| {
+        known.contains(&if lost_one && !read[dest] { new.with_opcode(step, value) } else { value })
+    };
+    let unknown = wanted.into_iter().filter(|it| !is_known(it));
+    unknown.map(|(step, _, _)| Doubt { kind: Kind::Value, side: 1, step }).collect()
+}

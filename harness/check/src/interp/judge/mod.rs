@@ -1,0 +1,227 @@
+//! Decides how many trials a pair of functions needs, runs them, and comes to an outcome.
+//!
+//! A few trials show that both sides give the same operands to the same operations, which is all
+//! that most folds need. A rewritten computation gets more, and a doubt gets a long search.
+
+mod account;
+mod coverage;
+mod trace;
+mod verdict;
+
+use super::bits::mix;
+use super::lanes::{LaneSet, Seats};
+use super::machine::{Atlas, State, Style, Undefined};
+use super::pair::{ALL_PROBES, Pair};
+use super::program::{Home, Program};
+use super::witness::{self, Counterexample};
+use super::{Checked, Comparison, Options, Outcome};
+use account::{Account, account};
+use difftest_mir::Function;
+use rustc_hash::FxHashSet;
+use std::ops::ControlFlow;
+use trace::Trace;
+
+/// Steered runs are cheap, but a function could need one for each of its blocks.
+const MOST_STEERED_TRIALS: u32 = 200;
+/// For each of [`Options::trials`], what the search for a counterexample may spend.
+const SEARCH_TRIALS: u32 = 64;
+const SEARCH_STEPS: u64 = 60_000;
+/// How many differences may turn out to prove nothing before the search stops.
+const MOST_DEAD_ENDS: u32 = 8;
+
+type Trials = ControlFlow<Box<Counterexample>>;
+
+#[derive(Clone, Copy)]
+enum Course {
+    /// Follows the conditions, until a block has had this many visits.
+    Natural(u32),
+    Exploring,
+}
+
+struct Judge<'a> {
+    functions: [&'a Function; 2],
+    programs: &'a [Program; 2],
+    options: &'a Options,
+    pair: Pair<'a>,
+    atlas: Atlas<'a>,
+    traces: [Trace; 2],
+    trials: u32,
+    /// A difference that was seen, and why it is no counterexample.
+    suspicion: Option<String>,
+    dead_ends: u32,
+}
+
+pub(super) fn judge(
+    functions: [&Function; 2],
+    programs: &[Program; 2],
+    options: &Options,
+) -> Comparison {
+    let mut judge = Judge {
+        functions,
+        programs,
+        options,
+        pair: Pair::new(programs),
+        atlas: Atlas::new(&programs[0].blocks),
+        traces: programs.each_ref().map(Trace::new),
+        trials: 0,
+        suspicion: None,
+        dead_ends: 0,
+    };
+    match judge.run() {
+        ControlFlow::Break(found) => Comparison {
+            outcome: Outcome::Miscompile(found),
+            checked: Checked::Full,
+            unobserved: Vec::new(),
+        },
+        ControlFlow::Continue(account) => {
+            let coverage = coverage::coverage(programs, &judge.traces, &judge.atlas);
+            verdict::conclude(functions, programs, judge.suspicion, &account, &coverage)
+        }
+    }
+}
+
+impl Judge<'_> {
+    fn run(&mut self) -> ControlFlow<Box<Counterexample>, Account> {
+        let hints: Vec<u32> = self.programs.iter().flat_map(Program::constants).collect();
+        let trials = self.options.trials.max(1);
+        // Only where lanes leave a loop at different times do the inputs matter to a mere fold.
+        let lanes_can_part = self.atlas.has_loop() && self.programs[0].can_diverge();
+        self.natural_trials(trials.div_ceil(if lanes_can_part { 2 } else { 16 }), &hints)?;
+        self.explore(&hints)?;
+
+        let mut outcome = account(self.programs, &self.traces);
+        if outcome.rewritten {
+            self.natural_trials(trials, &hints)?;
+            outcome = account(self.programs, &self.traces);
+        }
+        if self.suspicion.is_some() || !outcome.doubts.is_empty() {
+            self.search(&outcome, &hints)?;
+            outcome = account(self.programs, &self.traces);
+        }
+        ControlFlow::Continue(outcome)
+    }
+
+    fn natural_trials(&mut self, count: u32, hints: &[u32]) -> Trials {
+        (0..count).try_for_each(|_| self.trial(&self.next_state(hints), Course::Natural(8)))
+    }
+
+    /// Steers until every edge is covered that can be.
+    fn explore(&mut self, hints: &[u32]) -> Trials {
+        let mut uncovered = self.atlas.uncovered();
+        for _ in 0..MOST_STEERED_TRIALS {
+            if uncovered == 0 {
+                break;
+            }
+            let (undefined, exec) = (Undefined::Agreeable, LaneSet::ALL);
+            let style = [Style::Random, Style::Moderate][self.trials as usize % 2];
+            self.trial(
+                &State { undefined, exec, style, ..self.next_state(hints) },
+                Course::Exploring,
+            )?;
+            let left = self.atlas.uncovered();
+            uncovered = if left < uncovered { left } else { 0 };
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn search(&mut self, account: &Account, hints: &[u32]) -> Trials {
+        let focus = self.focus(account);
+        let budget = SEARCH_STEPS * u64::from(self.options.trials);
+        let (start, size) = (self.pair.work(), self.programs[0].steps.len() as u64 + 1);
+        for round in 0..SEARCH_TRIALS.saturating_mul(self.options.trials) {
+            if self.pair.work() - start > budget || self.dead_ends >= MOST_DEAD_ENDS {
+                break;
+            }
+            // Now and then, enough patience to see a counted loop out.
+            let patience =
+                [8, 70, 8, 8, 70, 8, 1100][round as usize % 7].min((budget / 8 / size).max(8));
+            let state =
+                self.next_state(if round % 5 < 2 && !focus.is_empty() { &focus } else { hints });
+            self.trial(&state, Course::Natural(patience as u32))?;
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The constants that only one side has, and those of the steps in doubt.
+    fn focus(&self, account: &Account) -> Vec<u32> {
+        let [old, new] =
+            self.programs.each_ref().map(|it| it.constants().collect::<FxHashSet<u32>>());
+        let mut focus: Vec<u32> = old.symmetric_difference(&new).copied().collect();
+        for doubt in &account.doubts {
+            let program = &self.programs[doubt.side];
+            let slots = program
+                .sources(&program.steps[doubt.step])
+                .iter()
+                .flat_map(|it| it.field.used_slots());
+            focus.extend(slots.filter_map(|&slot| match program.homes[slot as usize] {
+                Home::Constant(value) => Some(value),
+                _ => None,
+            }));
+        }
+        focus.sort_unstable();
+        focus.dedup();
+        focus
+    }
+
+    fn next_state<'h>(&self, hints: &'h [u32]) -> State<'h> {
+        use Style::*;
+        let number = self.trials as usize;
+        let seed = mix(self.options.seed, number as u64);
+        let some_lanes = LaneSet::from_fn(|lane| (seed % 14 + 1) >> lane & 1 != 0);
+        State {
+            seed,
+            style: [Random, Small, Mixed, Moderate, Edges, Sparse, Moderate, Mixed][number % 8],
+            undefined: if number % 3 == 2 { Undefined::Hostile } else { Undefined::Agreeable },
+            seats: if number == 0 {
+                Seats::FIRST
+            } else {
+                Seats::spread(self.programs[0].wave_size, seed >> 16)
+            },
+            exec: if number % 5 == 2 { some_lanes } else { LaneSet::ALL },
+            hints,
+            chosen: Default::default(),
+        }
+    }
+
+    fn trial(&mut self, state: &State, course: Course) -> Trials {
+        self.trials += 1;
+        let (pilot, patience) = match course {
+            Course::Natural(patience) => (self.atlas.natural(patience), patience),
+            Course::Exploring => (self.atlas.exploring(), 8),
+        };
+        // Junk in undefined places would make the traces of a correct rewrite differ.
+        if state.undefined == Undefined::Agreeable {
+            let edges = self.pair.run(state, pilot, &mut self.traces);
+            self.atlas.cover(&edges);
+        } else {
+            self.pair.run(state, pilot, &mut [(), ()]);
+        }
+        let has_nothing_new = self.suspicion.is_some() && !self.pair.differed_unsteered();
+        if has_nothing_new || self.dead_ends >= MOST_DEAD_ENDS {
+            return ControlFlow::Continue(());
+        }
+        match self.pair.mismatch(state, ALL_PROBES) {
+            None => {}
+            Some(mismatch) if mismatch.confirmed => {
+                let case = witness::Case {
+                    functions: self.functions,
+                    programs: self.programs,
+                    atlas: &self.atlas,
+                    patience,
+                };
+                match case.counterexample(state, self.options.minimize) {
+                    Ok(found) => return ControlFlow::Break(Box::new(found)),
+                    Err(reason) => {
+                        (self.suspicion, self.dead_ends) = (Some(reason), self.dead_ends + 1)
+                    }
+                }
+            }
+            Some(mismatch) => {
+                self.dead_ends += u32::from(mismatch.place.is_none());
+                let steered = || witness::on_steered_path(self.functions[1], &self.pair, mismatch);
+                self.suspicion = self.suspicion.take().or_else(|| Some(steered()));
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}

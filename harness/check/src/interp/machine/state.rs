@@ -1,0 +1,115 @@
+//! The seeded state that one trial starts from, and the values that it gives to the unknown.
+//!
+//! Every unknown (an input register, an uninterpreted result) has a key that is the same in both
+//! functions. Its value is a function of the key, so the order of asking does not matter.
+
+use crate::interp::bits::mix;
+use crate::interp::lanes::{LaneSet, Seats};
+use rustc_hash::FxHashMap;
+
+/// The kind of values in a trial. No one kind shows every fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Style {
+    Random,
+    /// Floats near one in every format, so that no term of a sum drowns the others.
+    Moderate,
+    /// Numbers that end loops soon and make comparisons equal.
+    Small,
+    /// Edge values, and the function's own constants with their neighbours.
+    Edges,
+    /// Each value is of any other style.
+    Mixed,
+    /// Mostly zeros, which make 64-bit values of the others and pass tests for null.
+    Sparse,
+}
+
+/// What stands where a value is undefined.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Undefined {
+    /// What a correct rewrite most likely leaves there, so that both functions agree throughout.
+    Agreeable,
+    /// Junk, which shows a rewrite that relies on the undefined.
+    Hostile,
+    /// The nth of many choices. A bit that differs between them is not defined.
+    Probe(u32),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct State<'a> {
+    pub seed: u64,
+    pub style: Style,
+    pub undefined: Undefined,
+    pub seats: Seats,
+    pub exec: LaneSet,
+    /// Values worth trying, taken from the functions.
+    pub hints: &'a [u32],
+    /// Values that replace the seeded ones, by key.
+    pub chosen: FxHashMap<u64, u32>,
+}
+
+/// Integers at the ends of their ranges and of the inline constants, then floats of each format:
+/// units, halves, infinities, NaNs, denormals and the largest. An `f64` is here as its high word.
+#[rustfmt::skip]
+const EDGES: &[u32] = &[
+    0, 0, 0, 0, 1, 1, 2, 3, 31, 32, 63, 64, 65, 0xff, 0x100, 0xffff, 0x1_0000, 0xff_ffff,
+    !0, !0, !1, !15, !16, 0x7fff_ffff, 0x8000_0000, 0x8000_0000, 0x8000_0001, 0xffff_0000,
+    0x3f80_0000, 0xbf80_0000, 0x3f00_0000, 0x4000_0000, 0x4080_0000, 0x3e22_f983,
+    0x7f80_0000, 0xff80_0000, 0x7fc0_0000, 0x7f80_0001, 0x007f_ffff, 0x0080_0000, 0x7f7f_ffff,
+    0x3ff0_0000, 0xbff0_0000, 0x3fe0_0000, 0x7ff0_0000, 0xfff0_0000, 0x7ff8_0000, 0x000f_ffff,
+    0x3c00, 0xbc00, 0x3800, 0x8000, 0x7fff, 0x7c00, 0xfc00, 0x7e00, 0x03ff, 0x7bff,
+    0x3c00_3c00, 0x8000_8000, 0x7c00_fc00, 0x7e00_0001, 0x7fff_7fff,
+];
+
+impl State<'_> {
+    pub(crate) fn draw(&self, key: u64) -> u32 {
+        if !self.chosen.is_empty()
+            && let Some(&value) = self.chosen.get(&key)
+        {
+            return value;
+        }
+        self.styled(self.style, mix(self.seed, key))
+    }
+
+    fn styled(&self, style: Style, hash: u64) -> u32 {
+        let (word, choice) = (hash as u32, (hash >> 32) as usize);
+        match style {
+            Style::Random => word,
+            Style::Moderate => {
+                let (high, low) =
+                    (0x3e80 + (choice & 0xfff) % 0x1c0, 0x3000 + (word & 0x7fff) % 0x1400);
+                word & 0x8000_8000 | (high as u32) << 16 | low
+            }
+            Style::Small => word % 5,
+            Style::Edges if choice & 1 == 0 && !self.hints.is_empty() => {
+                let nudge = [0, 0, 1, -1][choice >> 1 & 3];
+                self.hints[word as usize % self.hints.len()].wrapping_add_signed(nudge)
+            }
+            Style::Edges => EDGES[word as usize % EDGES.len()],
+            Style::Mixed if choice & 7 == 0 => word >> (choice >> 3 & 31),
+            Style::Mixed => {
+                use Style::{Edges, Moderate, Random, Small};
+                self.styled([Random, Moderate, Small, Edges, Edges][choice % 5], mix(hash, 1))
+            }
+            Style::Sparse if choice & 1 == 0 => 0,
+            Style::Sparse => self.styled(Style::Mixed, mix(hash, 2)),
+        }
+    }
+
+    /// The value of an IMPLICIT_DEF, an `undef` operand or a clobbered register.
+    pub(crate) fn undefined(&self, key: u64) -> u32 {
+        match self.undefined {
+            Undefined::Agreeable | Undefined::Hostile => self.draw(key),
+            Undefined::Probe(0) => 0,
+            Undefined::Probe(1) => !0,
+            Undefined::Probe(number) => mix(mix(self.seed, key), number.into()) as u32,
+        }
+    }
+
+    /// What is in lanes and halves that nothing wrote.
+    pub(crate) fn junk(&self) -> u32 {
+        match self.undefined {
+            Undefined::Agreeable | Undefined::Hostile => self.seed as u32 | 0x1_0001,
+            Undefined::Probe(_) => self.undefined(0),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Runs the input and the output on one state and one route, and finds where they part.
+//!
+//! The output may put anything where the input was undefined. Which bits those are is found by
+//! running the input again with other choices for everything undefined, and seeing what moves.
+
+use super::lanes::{LANES, Lanes};
+use super::machine::{Behaviour, Machine, Pilot, Replay, State, Turn, Undefined, Watch};
+use super::program::Program;
+
+/// Enough that a bit which follows an undefined one half of the time is not taken for defined.
+pub(crate) const ALL_PROBES: u32 = 24;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Mismatch {
+    pub event: usize,
+    /// `None` if the two sides do not even have the same side effects.
+    pub place: Option<Difference>,
+    /// Whether the run got there without steering.
+    pub confirmed: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Difference {
+    pub operand: usize,
+    pub lane: usize,
+    pub bit: u8,
+}
+
+pub(crate) struct Pair<'a> {
+    pub before: Machine<'a>,
+    pub after: Machine<'a>,
+    /// The route of the latest run.
+    pub turns: Vec<Turn>,
+    prober: Machine<'a>,
+}
+
+impl<'a> Pair<'a> {
+    pub(crate) fn new([before, after]: &'a [Program; 2]) -> Self {
+        let prober = Machine::new(before);
+        Self { before: Machine::new(before), after: Machine::new(after), turns: Vec::new(), prober }
+    }
+
+    pub(crate) fn work(&self) -> u64 {
+        self.before.work + self.after.work + self.prober.work
+    }
+
+    /// Returns how often each edge was taken.
+    pub(crate) fn run<W: Watch>(
+        &mut self,
+        state: &State,
+        mut pilot: Pilot,
+        [old, new]: &mut [W; 2],
+    ) -> Vec<u32> {
+        self.before.run(state, &mut pilot, old);
+        self.turns = pilot.turns;
+        self.after.run(state, &mut Replay(self.turns.iter()), new);
+        pilot.edges
+    }
+
+    /// Whether the latest run differed anywhere before it was first steered, in defined bits or not.
+    pub(crate) fn differed_unsteered(&self) -> bool {
+        let (old, new) = (&self.before.behaviour, &self.after.behaviour);
+        let mut events =
+            old.events.iter().zip(&new.events).take(old.unsteered.unwrap_or(usize::MAX));
+        !same_shape(old, new) || events.any(|(a, b)| old.values(a) != new.values(b))
+    }
+
+    /// The first difference of the latest run that the input's undefined values do not excuse.
+    pub(crate) fn mismatch(&mut self, state: &State, probes: u32) -> Option<Mismatch> {
+        let (old, new) = (&self.before.behaviour, &self.after.behaviour);
+        if !same_shape(old, new) {
+            return Some(Mismatch { event: 0, place: None, confirmed: old.unsteered.is_none() });
+        }
+        if old.values == new.values {
+            return None;
+        }
+        let loose = self.loose_bits(state, probes);
+        let (old, new) = (&self.before.behaviour, &self.after.behaviour);
+        old.events.iter().enumerate().find_map(|(number, event)| {
+            let first = event.values.start as usize;
+            let places =
+                (0..event.values.len()).flat_map(|it| (0..LANES).map(move |lane| (it, lane)));
+            let place = places.into_iter().find_map(|(operand, lane)| {
+                let [old, new, loose] =
+                    [&old.values, &new.values, &loose].map(|it| it[first + operand][lane]);
+                // A choice of successor is a number, not a row of bits.
+                let loose = if event.key.is_none() && loose != 0 { !0 } else { loose };
+                let wrong = (old ^ new) & !loose;
+                (wrong != 0).then(|| Difference {
+                    operand,
+                    lane,
+                    bit: wrong.trailing_zeros() as u8,
+                })
+            })?;
+            let confirmed = old.unsteered.is_none_or(|count| number < count);
+            Some(Mismatch { event: number, place: Some(place), confirmed })
+        })
+    }
+
+    /// The observed bits of the input that depend on something undefined.
+    fn loose_bits(&mut self, state: &State, probes: u32) -> Vec<Lanes> {
+        let seen = &self.before.behaviour.values;
+        let mut loose = vec![[0; LANES]; seen.len()];
+        let mut state = state.clone();
+        for probe in 0..probes {
+            state.undefined = Undefined::Probe(probe);
+            self.prober.run(&state, &mut Replay(self.turns.iter()), &mut ());
+            for ((loose, seen), probed) in
+                loose.iter_mut().zip(seen).zip(&self.prober.behaviour.values)
+            {
+                (0..LANES).for_each(|lane| loose[lane] |= seen[lane] ^ probed[lane]);
+            }
+        }
+        loose
+    }
+}
+
+fn same_shape(old: &Behaviour, new: &Behaviour) -> bool {
+    let mut events = old.events.iter().zip(&new.events);
+    old.events.len() == new.events.len()
+        && events.all(|(a, b)| a.key == b.key && a.values == b.values)
+}

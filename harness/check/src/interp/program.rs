@@ -1,0 +1,369 @@
+//! A function as the machine runs it. It is decoded once, and holds no MIR but what names a step.
+//!
+//! Everything that a step reads lives in a 32-bit slot, constants too. All the ways to spell an
+//! operand (subregisters, op_sel, SDWA selects, neg and abs) end as one [`Source`].
+
+use super::alu::Operation;
+use super::bits::{mix, mix_all};
+use super::float::{FloatMode, Format};
+use difftest_amdgpu::{Opcode, SourceModifiers};
+use difftest_mir::Inst;
+use std::ops::Range;
+
+pub(crate) type Slot = u32;
+
+/// The slots that every program has.
+pub(crate) mod slot {
+    use super::Slot;
+
+    pub(crate) const ZERO: Slot = 0;
+    /// Takes writes that go nowhere.
+    pub(crate) const DISCARD: Slot = 1;
+    /// What an `undef` operand reads.
+    pub(crate) const UNDEFINED: Slot = 2;
+    pub(crate) const EXEC_LO: Slot = 3;
+    pub(crate) const EXEC_HI: Slot = 4;
+}
+
+/// What a slot stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Home {
+    Constant(u32),
+    /// The place of a 32-bit register on the line of all physical registers.
+    Physical(u32),
+    /// A part of a virtual register, or a temporary.
+    Virtual,
+}
+
+/// Up to 64 bits, from bit `shift` of two slots side by side.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Field {
+    pub slots: [Slot; 2],
+    pub shift: u8,
+    pub bits: u8,
+}
+
+impl Field {
+    pub(crate) const fn word(slot: Slot) -> Self {
+        Self { slots: [slot, slot::ZERO], shift: 0, bits: 32 }
+    }
+
+    /// `bits` bits from bit `offset` of this field.
+    pub(crate) fn part(self, offset: u8, bits: u8) -> Self {
+        match self.shift + offset {
+            shift @ 32.. => Self { slots: [self.slots[1], slot::ZERO], shift: shift - 32, bits },
+            shift => Self { slots: self.slots, shift, bits },
+        }
+    }
+
+    pub(crate) fn used_slots(&self) -> &[Slot] {
+        &self.slots[..if self.shift + self.bits > 32 { 2 } else { 1 }]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum View {
+    Bits,
+    /// An immediate that is part of the encoding, such as an offset.
+    Setting,
+    /// A float that is computed with, so that all its NaNs are one.
+    Float(Format),
+    /// A 16-bit float, read as the `f32` of the same value.
+    Widened(Format),
+    /// Sign-extended to this many bits.
+    Extended(u8),
+    /// Two 16-bit values, as op_sel, op_sel_hi, neg_lo and neg_hi arrange them.
+    Halves(SourceModifiers),
+    /// A mask, of which each lane takes its own bit.
+    LaneBit,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Source {
+    pub field: Field,
+    pub view: View,
+    /// The bit that `abs` and `neg` act on.
+    pub sign_bit: u8,
+    pub abs: bool,
+    pub neg: bool,
+    /// Its position among the instruction's operands, if it is one.
+    pub operand: Option<u16>,
+}
+
+impl Source {
+    pub(crate) fn new(field: Field, operand: Option<u16>) -> Self {
+        Self { field, view: View::Bits, sign_bit: field.bits - 1, abs: false, neg: false, operand }
+    }
+
+    pub(crate) fn viewed(self, view: View) -> Self {
+        Self { view, ..self }
+    }
+
+    pub(crate) fn part(self, offset: u8, bits: u8) -> Self {
+        Self::new(self.field.part(offset, bits), self.operand)
+    }
+
+    pub(crate) fn format(&self) -> Option<Format> {
+        match self.view {
+            View::Float(format) => Some(format),
+            View::Widened(_) => Some(Format::F32),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn shape(&self) -> u64 {
+        let signs = u8::from(self.abs) << 1 | u8::from(self.neg);
+        let view = match self.view {
+            View::Widened(_) | View::Extended(_) => 0x80,
+            View::Halves(modifiers) => 0x40 | modifiers.bits() as u8,
+            _ => 0,
+        };
+        u32::from_le_bytes([self.field.shift, self.field.bits, signs, view]).into()
+    }
+}
+
+/// What becomes of the bits of a slot that a narrow result does not cover.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Rest {
+    Kept,
+    Zeroed,
+    SignExtended,
+    Undefined,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    Bits,
+    /// A computed float: the mode, omod and clamp act on it.
+    Float(Format),
+    /// The operation's flag, as 0 or 1.
+    Flag,
+    /// The operation's flag in one bit for each active lane, and zero for the others.
+    LaneMask,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Dest {
+    pub field: Field,
+    pub role: Role,
+    pub rest: Rest,
+    /// Whether inactive lanes keep what they had.
+    pub vector: bool,
+    pub operand: Option<u16>,
+}
+
+impl Dest {
+    pub(crate) fn scalar(field: Field) -> Self {
+        Self { field, role: Role::Bits, rest: Rest::Kept, vector: false, operand: None }
+    }
+
+    pub(crate) fn format(&self) -> Option<Format> {
+        match self.role {
+            Role::Float(format) => Some(format),
+            _ => None,
+        }
+    }
+
+    fn shape(&self) -> u64 {
+        let is_flag = u8::from(matches!(self.role, Role::Flag | Role::LaneMask));
+        u32::from_le_bytes([self.field.shift, self.field.bits, self.rest as u8, is_flag]).into()
+    }
+}
+
+/// What is done to a float result, after the operation and outside any hash.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Finish {
+    pub omod: u8,
+    pub clamp: bool,
+    pub no_signed_zeros: bool,
+}
+
+/// An uninterpreted function of the operands' values.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Opaque {
+    /// The canonical form of the opcode.
+    pub key: u64,
+    /// Whether its first two sources may change places.
+    pub commutes: bool,
+    pub depends: Depends,
+    pub contact: Contact,
+}
+
+/// What an uninterpreted result depends on, besides the operands in its own lane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Depends {
+    Nothing,
+    LaneNumber,
+    OtherLanes,
+}
+
+/// How an instruction touches the world outside the registers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Contact {
+    None,
+    /// Its result depends on the side effects so far.
+    Reads,
+    /// It is a side effect, and is observed with its operands.
+    Acts,
+    /// A side effect that writes memory.
+    Stores,
+    /// A side effect that ends the run.
+    Returns,
+}
+
+impl Contact {
+    pub(crate) fn is_observed(self) -> bool {
+        !matches!(self, Self::None | Self::Reads)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum When {
+    Always,
+    Zero,
+    NonZero,
+    NoLanes,
+    SomeLanes,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Action {
+    /// Each destination takes the source in the same position.
+    Move,
+    /// The move that a PHI needs at the end of a predecessor, for the edge to this block.
+    Incoming(u32),
+    /// A PHI itself: the move from what its predecessors left.
+    Join,
+    /// Gives a physical register the value that the function finds in it.
+    Input(u64),
+    Undefine(u64),
+    Compute(Operation),
+    /// Reads `a` in lane `b`, or in the first active lane if there is no `b`.
+    ReadLane,
+    /// `c`, with `a` in lane `b`.
+    WriteLane,
+    Opaque(Opaque),
+    Branch(When, u32),
+}
+
+impl Action {
+    pub(crate) fn is_move(&self) -> bool {
+        matches!(self, Self::Move | Self::Incoming(_) | Self::Join)
+    }
+
+    pub(crate) fn is_observed(&self) -> bool {
+        matches!(self, Self::Opaque(opaque) if opaque.contact.is_observed())
+    }
+
+    /// Whether it makes a new value from its operands, and nothing else.
+    pub(crate) fn computes(&self) -> bool {
+        let lanes = matches!(self, Self::ReadLane | Self::WriteLane);
+        lanes || matches!(self, Self::Compute(_) | Self::Opaque(_)) && !self.is_observed()
+    }
+
+    /// Equal for actions that make the same of the same operands.
+    pub(crate) fn identity(&self) -> u64 {
+        match *self {
+            Self::Move | Self::Join | Self::Input(_) | Self::Undefine(_) => 0,
+            Self::Incoming(block) => mix(1, block.into()),
+            Self::Compute(operation) => operation.identity(),
+            Self::ReadLane => 2,
+            Self::WriteLane => 3,
+            Self::Opaque(opaque) => opaque.key,
+            Self::Branch(when, block) => mix(4 + when as u64, block.into()),
+        }
+    }
+
+    /// The identity of the action that does the same with the first two sources swapped.
+    pub(crate) fn swapped_identity(&self) -> Option<u64> {
+        match *self {
+            Self::Compute(operation) => operation.swapped().map(Operation::identity),
+            Self::Opaque(opaque) => opaque.commutes.then_some(opaque.key),
+            _ => None,
+        }
+    }
+}
+
+/// The lanes that a step works on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reach {
+    Active,
+    /// A scalar instruction, which runs whatever exec is.
+    Scalar,
+    WholeWave,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    pub action: Action,
+    pub reach: Reach,
+    pub finish: Finish,
+    pub sources: Range<u32>,
+    pub dests: Range<u32>,
+    pub block: u32,
+    /// The instruction that it is a part of. The steps that set up the inputs have none.
+    pub origin: Option<(Inst, Opcode)>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Block {
+    /// The scalar PHIs, and the steps that restore exec where lanes meet again.
+    pub prologue: Range<u32>,
+    pub body: Range<u32>,
+    /// Where control goes if no branch is taken.
+    pub next: Option<u32>,
+    /// In rising order.
+    pub successors: Vec<u32>,
+    /// The successors to which an edge closes a loop.
+    pub loops_to: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Program {
+    /// The steps that give the physical registers their first values.
+    pub setup: Range<u32>,
+    pub blocks: Vec<Block>,
+    pub steps: Vec<Step>,
+    pub sources: Vec<Source>,
+    pub dests: Vec<Dest>,
+    pub homes: Vec<Home>,
+    pub mode: FloatMode,
+    pub wave_size: u8,
+}
+
+pub(crate) fn indices(range: &Range<u32>) -> Range<usize> {
+    range.start as usize..range.end as usize
+}
+
+impl Program {
+    pub(crate) fn sources(&self, step: &Step) -> &[Source] {
+        &self.sources[indices(&step.sources)]
+    }
+
+    pub(crate) fn dests(&self, step: &Step) -> &[Dest] {
+        &self.dests[indices(&step.dests)]
+    }
+
+    /// What tells a step from another with the same identity and operands.
+    pub(crate) fn variant(&self, step: &Step) -> u64 {
+        let own = match step.action {
+            Action::Compute(operation) => operation.variant(),
+            _ => 0,
+        };
+        let finish = u64::from(step.finish.omod) << 1 | u64::from(step.finish.clamp);
+        mix_all(self.dests(step).iter().map(Dest::shape).chain([own << 8 | finish]))
+    }
+
+    pub(crate) fn constants(&self) -> impl Iterator<Item = u32> {
+        self.homes.iter().filter_map(|home| match home {
+            Home::Constant(value) => Some(*value),
+            _ => None,
+        })
+    }
+
+    /// Whether lanes can take different ways through it.
+    pub(crate) fn can_diverge(&self) -> bool {
+        let is_exec = |dest: &Dest| matches!(dest.field.slots[0], slot::EXEC_LO | slot::EXEC_HI);
+        self.dests.iter().any(is_exec)
+    }
+}

@@ -1,0 +1,187 @@
+//! Walks back from an observed difference, on both sides at once, to where it begins.
+
+use super::log::{Log, Spot, Write};
+use crate::interp::bits::{low_bits, mix, mix_all};
+use crate::interp::lanes::Seats;
+use crate::interp::program::{Action, View};
+use rustc_hash::FxHashSet;
+
+pub(super) struct Blame {
+    /// An operand that differs, in the input and in the output.
+    pub read: [Spot; 2],
+    /// The output's first wrong result, with the input's for it if there is one. Without this,
+    /// the fault is in the operand itself.
+    pub wrong: Option<(Write, Option<Write>)>,
+}
+
+/// Why a difference proves nothing, and the output's entry that it is about.
+pub(super) enum Excuse {
+    Undefined(u32),
+    Moved(u32),
+    Rearranged(u32),
+}
+
+pub(super) struct Walker<'a> {
+    logs: &'a [Log<'a>; 2],
+    seats: Seats,
+    /// What each of the input's results was made by and of.
+    known: FxHashSet<u64>,
+}
+
+fn signature(log: &Log, write: Write) -> u64 {
+    let (step, lanes) = (log.step(write.entry), log.entry(write.entry).lanes);
+    let bits = low_bits(log.dest(write).field.bits);
+    let value = lanes.digest(step.block.into(), &log.value(write).map(|value| value & bits));
+    if step.action.is_move() {
+        return mix(value, step.origin.map_or(0, |(_, opcode)| opcode.index() as u64));
+    }
+    let identity = step.action.identity().min(step.action.swapped_identity().unwrap_or(u64::MAX));
+    let operands = (0..step.sources.len()).map(|it| lanes.digest(0, log.operand(write.entry, it)));
+    mix_all([value, identity, log.program.variant(step), operands.fold(0, u64::wrapping_add)])
+}
+
+impl<'a> Walker<'a> {
+    pub(super) fn new(logs: &'a [Log<'a>; 2], seats: Seats) -> Self {
+        let results = |entry: u32| {
+            (0..logs[0].step(entry).dests.len() as u32).map(move |result| Write { entry, result })
+        };
+        let writes = (0..logs[0].entries.len() as u32).flat_map(results);
+        Self { logs, seats, known: writes.map(|write| signature(&logs[0], write)).collect() }
+    }
+
+    /// Whether the input made the same value in the same way.
+    pub(super) fn is_known(&self, write: Write) -> bool {
+        self.known.contains(&signature(&self.logs[1], write))
+    }
+
+    pub(super) fn blame(&self, observed: [Spot; 2]) -> Result<Blame, Excuse> {
+        let [old, new] = self.logs;
+        self.check_compensation(observed.map(|spot| spot.entry), observed[1].lane)?;
+        let mut blame = Blame { read: observed, wrong: None };
+        loop {
+            let (expected, actual) = (old.history(blame.read[0]), new.history(blame.read[1]));
+            let maker = |log: &Log, history: &[Write]| {
+                history.last().copied().filter(|it| !log.step(it.entry).action.is_move())
+            };
+            let (rightly_made, made) = (maker(old, &expected), maker(new, &actual));
+            if rightly_made
+                .is_some_and(|it| matches!(old.step(it.entry).action, Action::Undefine(_)))
+            {
+                return Err(Excuse::Undefined(blame.read[1].entry));
+            }
+            let alike = |wrong: Write| {
+                let same_size = |it: &Write| old.dest(*it).field.bits == new.dest(wrong).field.bits;
+                Some((wrong, expected.iter().rev().copied().find(same_size)))
+            };
+            let Some(made) =
+                made.filter(|&it| new.step(it.entry).action.computes() && !self.is_known(it))
+            else {
+                // The value is a right one in the wrong place: a move took it there, or the reader.
+                let is_new_move =
+                    |it: &Write| new.step(it.entry).action.is_move() && !self.is_known(*it);
+                let first_move = actual.iter().rev().copied().find(is_new_move);
+                return Ok(Blame { wrong: first_move.map_or(blame.wrong, alike), ..blame });
+            };
+            let entries = rightly_made.map(|it| [it.entry, made.entry]);
+            let Some((entries, differing)) =
+                entries.and_then(|it| Some((it, self.differing(it, blame.read[1].lane)?)))
+            else {
+                return Ok(Blame { wrong: alike(made), ..blame });
+            };
+            let [right, wrong] = [old.step(entries[0]), new.step(entries[1])];
+            let is_opaque = matches!(wrong.action, Action::Opaque(_));
+            match differing.first() {
+                Some(&read) => {
+                    self.check_compensation(entries, read[1].lane)?;
+                    blame = Blame { read, wrong: alike(made).filter(|_| !is_opaque) };
+                }
+                None if is_opaque
+                    && rightly_made.is_some_and(|it| it.result == made.result)
+                    && old.program.variant(right) == new.program.variant(wrong)
+                    && self.same_lanes(entries) =>
+                {
+                    return Err(Excuse::Moved(made.entry));
+                }
+                None => return Ok(Blame { wrong: alike(made), ..blame }),
+            }
+        }
+    }
+
+    fn same_lanes(&self, entries: [u32; 2]) -> bool {
+        self.logs[0].entry(entries[0]).lanes == self.logs[1].entry(entries[1]).lanes
+    }
+
+    /// An uninterpreted opcode may be right with two operands swapped, or with an offset changed
+    /// along with the register that it is added to.
+    fn check_compensation(&self, entries: [u32; 2], lane: usize) -> Result<(), Excuse> {
+        let [old, new] = self.logs;
+        if !matches!(new.step(entries[1]).action, Action::Opaque(_)) {
+            return Ok(());
+        }
+        let differing = self.differing(entries, lane).unwrap_or_default();
+        let is_setting =
+            |[_, spot]: &[Spot; 2]| new.sources(spot.entry)[spot.operand].view == View::Setting;
+        let sum = |side: usize, log: &Log| {
+            let digests = differing.iter().map(|it| {
+                log.entry(entries[side])
+                    .lanes
+                    .digest(0, log.operand(entries[side], it[side].operand))
+            });
+            digests.fold(0, u64::wrapping_add)
+        };
+        let is_alu = !new.step(entries[1]).action.is_observed();
+        if differing.len() > 1
+            && (differing.iter().any(is_setting) || is_alu && sum(0, old) == sum(1, new))
+        {
+            return Err(Excuse::Rearranged(entries[1]));
+        }
+        Ok(())
+    }
+
+    /// The operands in which two entries differ, or `None` if they are not the same operation.
+    pub(super) fn differing(&self, entries: [u32; 2], lane: usize) -> Option<Vec<[Spot; 2]>> {
+        let [old, new] = [0, 1].map(|side| self.logs[side].step(entries[side]));
+        let count = Some(old.sources.len()).filter(|&count| count == new.sources.len())?;
+        let paired = |swaps: bool| {
+            let other =
+                move |operand: usize| if swaps && operand < 2 { 1 - operand } else { operand };
+            (0..count)
+                .filter_map(|it| self.difference(entries, [it, other(it)], lane))
+                .collect::<Vec<_>>()
+        };
+        let straight = (old.action.identity() == new.action.identity()).then(|| paired(false));
+        let commuted = (count > 1 && old.action.swapped_identity() == Some(new.action.identity()))
+            .then(|| paired(true));
+        let elsewhere = |spots: &Vec<[Spot; 2]>| {
+            (spots.len(), spots.iter().filter(|it| it[0].lane != lane).count())
+        };
+        let mut best = straight.into_iter().chain(commuted).min_by_key(elsewhere)?;
+        best.sort_by_key(|spots| spots[0].lane != lane);
+        Some(best)
+    }
+
+    /// A bit in which two operands differ, in the given lane if there is one there.
+    fn difference(
+        &self,
+        entries: [u32; 2],
+        operands: [usize; 2],
+        lane: usize,
+    ) -> Option<[Spot; 2]> {
+        let [old, new] = [0, 1].map(|side| self.logs[side].operand(entries[side], operands[side]));
+        let is_mask = self.logs[1].sources(entries[1])[operands[1]].view == View::LaneBit;
+        let active = self.logs[1].entry(entries[1]).lanes;
+        std::iter::once(lane).filter(|&it| active.contains(it)).chain(active.iter()).find_map(
+            |lane| {
+                let wrong =
+                    (old[lane] ^ new[lane]) & if is_mask { 1 << self.seats.of(lane) } else { !0 };
+                let spot = |side: usize| Spot {
+                    entry: entries[side],
+                    operand: operands[side],
+                    lane,
+                    bit: wrong.trailing_zeros() as u8,
+                };
+                (wrong != 0).then(|| [spot(0), spot(1)])
+            },
+        )
+    }
+}

@@ -1,0 +1,148 @@
+//! From a state on which the two sides differ to a counterexample, or to the reason why it is none.
+
+mod blame;
+mod counterexample;
+mod describe;
+mod effects;
+mod log;
+mod shrink;
+mod slice;
+
+pub use counterexample::{Counterexample, Input, Site, Value};
+pub(crate) use describe::quote;
+
+use super::machine::{Atlas, Pilot, State};
+use super::pair::{ALL_PROBES, Mismatch, Pair};
+use super::program::{Action, Program};
+use blame::{Excuse, Walker};
+use describe::Describer;
+use difftest_mir::Function;
+use log::{Log, Spot};
+use rustc_hash::FxHashMap;
+use slice::Unknown;
+
+pub(crate) struct Case<'a> {
+    pub functions: [&'a Function; 2],
+    pub programs: &'a [Program; 2],
+    pub atlas: &'a Atlas<'a>,
+    /// How many visits to a block the failing run allowed.
+    pub patience: u32,
+}
+
+pub(crate) fn on_steered_path(after: &Function, pair: &Pair, mismatch: Mismatch) -> String {
+    let event =
+        pair.after.behaviour.events.get(mismatch.event).filter(|_| mismatch.place.is_some());
+    let step = event.and_then(|event| pair.after.program.steps.get(event.step as usize));
+    let what = step.map_or("the side effects differ".into(), |it| {
+        format!("{} gets another value", quote(after, it))
+    });
+    format!("{what} on a steered path, but no input was found that leads there")
+}
+
+impl<'a> Case<'a> {
+    pub(crate) fn counterexample(
+        &self,
+        state: &State,
+        minimize: bool,
+    ) -> Result<Counterexample, String> {
+        let found = self.explain(state)?;
+        Ok(if minimize {
+            self.explain(&shrink::shrink(self, state)).unwrap_or(found)
+        } else {
+            found
+        })
+    }
+
+    fn pilot(&self) -> Pilot<'a> {
+        self.atlas.natural(self.patience)
+    }
+
+    fn record(
+        &self,
+        pair: &mut Pair,
+        state: &State,
+        probes: u32,
+    ) -> ([Log<'a>; 2], Option<Mismatch>) {
+        let mut logs = self.programs.each_ref().map(Log::new);
+        pair.run(state, self.pilot(), &mut logs);
+        (logs, pair.mismatch(state, probes).filter(|mismatch| mismatch.confirmed))
+    }
+
+    fn unknowns(&self, pair: &mut Pair, state: &State) -> Option<([Log<'a>; 2], Vec<Unknown>)> {
+        let (logs, mismatch) = self.record(pair, state, 2);
+        let observed = observed(pair, &logs, mismatch?)?;
+        let unknowns = slice::unknowns(&logs, &Walker::new(&logs, state.seats), observed, true);
+        Some((logs, unknowns))
+    }
+
+    fn explain(&self, state: &State) -> Result<Counterexample, String> {
+        let mut pair = Pair::new(self.programs);
+        let (logs, mismatch) = self.record(&mut pair, state, ALL_PROBES);
+        let mismatch = mismatch.ok_or("a difference did not hold without steering")?;
+        if mismatch.place.is_none() || effects::are_reordered(&pair) {
+            return effects::explain(self.functions, &pair);
+        }
+        let observed = observed(&pair, &logs, mismatch)
+            .ok_or("the output takes another branch, for no condition that it reads")?;
+        let walker = Walker::new(&logs, state.seats);
+        self.check_opcodes(&logs, &slice::unknowns(&logs, &walker, observed, false))?;
+        let blame = walker.blame(observed).map_err(|excuse| self.excuse(&logs[1], &excuse))?;
+        let describer = Describer { functions: self.functions, logs: &logs, state };
+        let unknowns = slice::unknowns(&logs, &walker, observed, true);
+        let found = describer.counterexample(&blame, observed, &unknowns, &pair.turns);
+        found.ok_or_else(|| "an input register differs".into())
+    }
+
+    /// The results of two different uninterpreted opcodes always differ, which proves nothing.
+    fn check_opcodes(&self, logs: &[Log; 2], unknowns: &[Unknown]) -> Result<(), String> {
+        let mut balance: FxHashMap<u64, i32> = FxHashMap::default();
+        for (program, sign) in self.programs.iter().zip([1, -1]) {
+            for step in program.steps.iter().filter(|step| matches!(step.action, Action::Opaque(_)))
+            {
+                *balance.entry(step.action.identity()).or_default() += sign;
+            }
+        }
+        let steps = unknowns.iter().rev().map(|it| (it.side, logs[it.side].step(it.write.entry)));
+        let mut rewritten = steps
+            .filter(|(_, step)| balance.get(&step.action.identity()).is_some_and(|&it| it != 0));
+        rewritten.next().map_or(Ok(()), |(side, step)| {
+            let (whose, step) = (["input", "output"][side], quote(self.functions[side], step));
+            Err(format!("the {whose}'s {step} has no counterpart, and the interpreter does not know what it computes"))
+        })
+    }
+
+    fn excuse(&self, log: &Log, excuse: &Excuse) -> String {
+        let quoted = |entry: u32| quote(self.functions[1], log.step(entry));
+        match *excuse {
+            Excuse::Undefined(entry) => {
+                format!("{} reads another value where the input's is undefined", quoted(entry))
+            }
+            Excuse::Moved(entry) => {
+                format!("{} has moved across a side effect that it may depend on", quoted(entry))
+            }
+            Excuse::Rearranged(entry) => format!(
+                "several operands of {} have changed, and the interpreter does not know whether they make up for each other",
+                quoted(entry)
+            ),
+        }
+    }
+}
+
+/// The bit that each side's event read. For a choice of successor, it is in the branch's condition.
+fn observed(pair: &Pair, logs: &[Log; 2], mismatch: Mismatch) -> Option<[Spot; 2]> {
+    let events =
+        [&pair.before, &pair.after].map(|machine| machine.behaviour.events.get(mismatch.event));
+    let (events, mut place) = ([events[0]?, events[1]?], mismatch.place?);
+    if events[0].key.is_none() {
+        let condition = |side: usize| {
+            (events[side].time != u32::MAX).then(|| logs[side].operand(events[side].time, 0)[0])
+        };
+        place.bit = (condition(0)? ^ condition(1)?).trailing_zeros() as u8 % 64;
+    }
+    Some(events.map(|event| Spot {
+        entry: event.time,
+        operand: place.operand,
+        lane: place.lane,
+        bit: place.bit,
+    }))
+}
