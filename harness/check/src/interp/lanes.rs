@@ -71,6 +71,13 @@ impl Seats {
         Self(array::from_fn(|lane| lane as u8 * quarter + (seed >> (8 * lane)) as u8 % quarter))
     }
 
+    /// For a run with no other lane active, where the order of the seats does not matter.
+    pub(crate) fn first_for(lane: usize) -> Self {
+        let mut seats = Self::FIRST;
+        seats.0.swap(0, lane);
+        seats
+    }
+
     pub(crate) fn of(self, lane: usize) -> u32 {
         self.0[lane].into()
     }

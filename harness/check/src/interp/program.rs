@@ -19,7 +19,7 @@ pub(crate) mod slot {
     pub(crate) const ZERO: Slot = 0;
     /// Takes writes that go nowhere.
     pub(crate) const DISCARD: Slot = 1;
-    /// What an `undef` operand reads.
+    /// Stands for any word that is undefined.
     pub(crate) const UNDEFINED: Slot = 2;
     pub(crate) const EXEC_LO: Slot = 3;
     pub(crate) const EXEC_HI: Slot = 4;
@@ -41,18 +41,26 @@ pub(crate) struct Field {
     pub slots: [Slot; 2],
     pub shift: u8,
     pub bits: u8,
+    /// Whether it is read through an `undef` operand, which need not give what the slots hold.
+    pub undef: bool,
 }
 
 impl Field {
     pub(crate) const fn word(slot: Slot) -> Self {
-        Self { slots: [slot, slot::ZERO], shift: 0, bits: 32 }
+        Self::new([slot, slot::ZERO], 32)
+    }
+
+    pub(crate) const fn new(slots: [Slot; 2], bits: u8) -> Self {
+        Self { slots, shift: 0, bits, undef: false }
     }
 
     /// `bits` bits from bit `offset` of this field.
     pub(crate) fn part(self, offset: u8, bits: u8) -> Self {
         match self.shift + offset {
-            shift @ 32.. => Self { slots: [self.slots[1], slot::ZERO], shift: shift - 32, bits },
-            shift => Self { slots: self.slots, shift, bits },
+            shift @ 32.. => {
+                Self { slots: [self.slots[1], slot::ZERO], shift: shift - 32, bits, ..self }
+            }
+            shift => Self { shift, bits, ..self },
         }
     }
 
@@ -112,7 +120,7 @@ impl Source {
     }
 
     pub(crate) fn shape(&self) -> u64 {
-        let signs = u8::from(self.abs) << 1 | u8::from(self.neg);
+        let signs = u8::from(self.field.undef) << 2 | u8::from(self.abs) << 1 | u8::from(self.neg);
         let view = match self.view {
             View::Widened(_) | View::Extended(_) => 0x80,
             View::Halves(modifiers) => 0x40 | modifiers.bits() as u8,

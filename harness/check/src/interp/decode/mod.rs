@@ -168,7 +168,7 @@ impl<'a> Decoder<'a> {
     }
 
     fn undefined(&self, bits: u8) -> Field {
-        Field { slots: [slot::UNDEFINED; 2], shift: 0, bits }
+        Field::new([slot::UNDEFINED; 2], bits)
     }
 
     /// Emits a step that works on lanes if any of its results has them.

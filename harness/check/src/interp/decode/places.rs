@@ -14,6 +14,7 @@ pub(super) struct Place {
     offset: u32,
     pub bits: u32,
     pub vector: bool,
+    undef: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -23,7 +24,6 @@ enum Holder {
     /// The line of all physical registers.
     Physical,
     Null,
-    Undefined,
 }
 
 impl Place {
@@ -69,7 +69,7 @@ impl Decoder<'_> {
 
     pub(super) fn temporary(&mut self, bits: u32, vector: bool) -> Place {
         let first = self.allocate(Home::Virtual, bits.div_ceil(32));
-        Place { holder: Holder::Slots(first, bits), offset: 0, bits, vector }
+        Place { holder: Holder::Slots(first, bits), offset: 0, bits, vector, undef: false }
     }
 
     fn size_and_kind(&self, reg: VReg) -> (u32, bool) {
@@ -96,7 +96,7 @@ impl Decoder<'_> {
     pub(super) fn physical_place(&self, reg: PhysReg) -> Place {
         let holder = if is_null(reg) { Holder::Null } else { Holder::Physical };
         let vector = reg.number().is_some_and(|(file, _)| file != RegFile::Sgpr);
-        Place { holder, offset: reg.halves().start * 16, bits: reg.bits(), vector }
+        Place { holder, offset: reg.halves().start * 16, bits: reg.bits(), vector, undef: false }
     }
 
     pub(super) fn place(&mut self, operand: RegOperand) -> Place {
@@ -107,11 +107,11 @@ impl Decoder<'_> {
                 self.physical_place(self.subtarget.vcc())
             }
             Reg::Physical(reg) => self.physical_place(reg),
-            Reg::None => Place { holder: Holder::Null, offset: 0, bits: 32, vector: false },
+            Reg::None => {
+                Place { holder: Holder::Null, offset: 0, bits: 32, vector: false, undef: false }
+            }
         };
-        if operand.is_use() && operand.is(RegFlags::UNDEF) {
-            place.holder = Holder::Undefined;
-        }
+        place.undef = operand.is_use() && operand.is(RegFlags::UNDEF);
         operand.sub.map_or(place, |sub| place.part(sub.offset(), sub.bits()))
     }
 
@@ -124,14 +124,13 @@ impl Decoder<'_> {
         slot
     }
 
-    /// `None` where the place holds nothing: past the end of a register, or in an `undef` one.
+    /// `None` where the place holds nothing: past the end of a register.
     fn slot_at(&mut self, place: Place, word: u32) -> Option<Slot> {
         let word = place.offset / 32 + word;
         match place.holder {
             Holder::Slots(first, bits) => (word * 32 < bits).then_some(first + word),
             Holder::Physical => Some(self.physical_slot(word)),
             Holder::Null => Some(slot::ZERO),
-            Holder::Undefined => None,
         }
     }
 
@@ -144,7 +143,7 @@ impl Decoder<'_> {
             let slot = if within { self.slot_at(place, word) } else { None };
             slots[word as usize] = slot.unwrap_or(slot::UNDEFINED);
         }
-        Field { slots, shift, bits }
+        Field { slots, shift, bits, undef: place.undef }
     }
 
     /// A write of the first `bits` bits of a place.
@@ -175,7 +174,7 @@ impl Decoder<'_> {
         };
         let low = word(value as u32);
         let high = if bits > 32 { word((value >> 32) as u32) } else { slot::ZERO };
-        Field { slots: [low, high], shift: 0, bits }
+        Field::new([low, high], bits)
     }
 
     /// A number for an operand that is not a register: its value, or a fixed address.

@@ -1,6 +1,7 @@
 //! Accounts for each step of the output by the traces. That no observed value differed is not
 //! enough: a changed operand can hide behind a select, and an unused result is never observed.
 
+use super::liveness::live_steps;
 use super::trace::{StepTrace, Trace, fingerprint, spellings};
 use crate::interp::bits::{mix, mix_all};
 use crate::interp::program::{Action, Home, Program, Role, Step, indices};
@@ -162,10 +163,9 @@ fn doubtful_steps(sides: &[Side; 2], unpaired: &[Vec<(usize, bool)>; 2]) -> Vec<
         let kind = if has_near { Some(Kind::Operand) } else { new.doubt_in(step) };
         doubts.extend(kind.map(|kind| Doubt { kind, side: 1, step }));
     }
-    // Erasing what nothing reads needs no evidence.
-    let read = old.read_dests();
-    for step in alone(0).filter(|&step| indices(&old.program.steps[step].dests).any(|it| read[it]))
-    {
+    // Erasing what leads nowhere needs no evidence.
+    let live = live_steps(old.program);
+    for step in alone(0).filter(|&step| live[step]) {
         doubts.extend(old.doubt_in(step).map(|kind| Doubt { kind, side: 0, step }));
     }
     // An idle modifier on both sides is one that moved. On one side only, it was lost or added.

@@ -5,6 +5,7 @@
 
 mod account;
 mod coverage;
+mod liveness;
 mod trace;
 mod verdict;
 
@@ -15,8 +16,9 @@ use super::pair::{ALL_PROBES, Pair};
 use super::program::{Home, Program};
 use super::witness::{self, Counterexample};
 use super::{Checked, Comparison, Options, Outcome};
-use account::{Account, account};
+use account::{Account, Doubt, account};
 use difftest_mir::Function;
+use liveness::live_steps;
 use rustc_hash::FxHashSet;
 use std::ops::ControlFlow;
 use trace::Trace;
@@ -25,7 +27,7 @@ use trace::Trace;
 const MOST_STEERED_TRIALS: u32 = 200;
 /// For each of [`Options::trials`], what the search for a counterexample may spend.
 const SEARCH_TRIALS: u32 = 64;
-const SEARCH_STEPS: u64 = 60_000;
+const SEARCH_STEPS: u64 = 30_000;
 /// How many differences may turn out to prove nothing before the search stops.
 const MOST_DEAD_ENDS: u32 = 8;
 
@@ -94,11 +96,19 @@ impl Judge<'_> {
             self.natural_trials(trials, &hints)?;
             outcome = account(self.programs, &self.traces);
         }
-        if self.suspicion.is_some() || !outcome.doubts.is_empty() {
+        if self.suspicion.is_some() || self.can_show(&outcome.doubts) {
             self.search(&outcome, &hints)?;
             outcome = account(self.programs, &self.traces);
         }
         ControlFlow::Continue(outcome)
+    }
+
+    /// Whether any of these steps leads to something that is observed.
+    fn can_show(&self, doubts: &[Doubt]) -> bool {
+        !doubts.is_empty() && {
+            let live = self.programs.each_ref().map(live_steps);
+            doubts.iter().any(|doubt| live[doubt.side][doubt.step])
+        }
     }
 
     fn natural_trials(&mut self, count: u32, hints: &[u32]) -> Trials {

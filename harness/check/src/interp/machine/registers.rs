@@ -63,7 +63,9 @@ impl Registers {
 
     pub(super) fn read(&self, source: &Source) -> Lanes {
         let field = source.field;
-        let raw = self.pair(field.slots).map(|bits| bits >> field.shift & low_bits(field.bits));
+        let slots =
+            if field.undef && self.junk.is_some() { [slot::UNDEFINED; 2] } else { field.slots };
+        let raw = self.pair(slots).map(|bits| bits >> field.shift & low_bits(field.bits));
         let signed = |values: Lanes| {
             let cleared = u64::from(source.abs) << source.sign_bit;
             let flipped = u64::from(source.neg) << source.sign_bit;

@@ -54,7 +54,9 @@ impl Watch for Log<'_> {
         let (lanes, seeds) = (executed.lanes, executed.seeds);
         self.entries.push(Entry { step: executed.step, lanes, seeds, first_read, first_write });
         for (source, values) in program.sources(step).iter().zip(executed.operands) {
-            self.reads.push((*values, source.field.slots.map(|slot| self.writers[slot as usize])));
+            let writers = source.field.slots.map(|slot| self.writers[slot as usize]);
+            self.reads
+                .push((*values, if source.field.undef { Default::default() } else { writers }));
         }
         for (result, (dest, values)) in (0..).zip(program.dests(step).iter().zip(executed.results))
         {

@@ -33,7 +33,11 @@ pub(super) fn shrink<'h>(case: &Case, state: &State<'h>) -> State<'h> {
     let mut shrinker = Shrinker { case, pair: Pair::new(case.programs), state: state.clone() };
     shrinker.attempt(|state| state.undefined = Undefined::Agreeable);
     shrinker.attempt(|state| state.seats = Seats::FIRST);
-    if !(0..LANES).any(|lane| shrinker.attempt(|state| state.exec = LaneSet::only(lane))) {
+    if let Some(lane) =
+        (0..LANES).find(|&lane| shrinker.attempt(|state| state.exec = LaneSet::only(lane)))
+    {
+        shrinker.attempt(|state| state.seats = Seats::first_for(lane));
+    } else {
         for dropped in (0..LANES).rev() {
             shrinker.attempt(|state| {
                 state.exec = LaneSet::from_fn(|it| it != dropped && state.exec.contains(it))
