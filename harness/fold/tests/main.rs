@@ -1,0 +1,5 @@
+//! The pass on the project's own cases. The binary's tests compare the same cases with llc.
+
+mod cases;
+mod regressions;
+mod support;

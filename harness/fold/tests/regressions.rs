@@ -1,0 +1,105 @@
+//! On each input that some llc gets wrong, the pass prints the right instructions.
+
+use crate::support::{case_files, cases_folder, fold_file};
+
+/// For each case, parts of instructions that the output must have, in this order.
+const RIGHT: &[(&str, &[&str])] = &[
+    ("agpr-cache-after-phi", &["PHI %0,", "PHI %1,", "V_ACCVGPR_READ_B32_e64 %2.sub0"]),
+    ("agpr-cache-of-other-class", &["PHI %0.sub0_sub1", "PHI %0.sub0_sub1"]),
+    ("agpr-copy-ignores-subreg", &["%6:areg_64 = COPY %4.sub2_sub3"]),
+    ("agpr-copy-stale-kill", &["V_XOR_B32_e32 %0, %1", "%4:areg_64 = REG_SEQUENCE %0,"]),
+    ("agpr-load-of-half", &["%1:vgpr_32 = GLOBAL_LOAD_DWORD", "%2:vgpr_16 = COPY"]),
+    ("agpr-phi-ignores-subreg", &["%2:vgpr_32 = PHI %1.sub1"]),
+    ("agpr-phi-stale-kill", &["%1:vgpr_32 = COPY %0", "%3:agpr_32 = PHI %0,"]),
+    ("agpr-reg-sequence-physreg", &["%2:vreg_64_align2 = REG_SEQUENCE %1,"]),
+    (
+        "agpr-reg-sequence-stale-kill",
+        &["GLOBAL_STORE_DWORD %0, %1,", "areg_64_align2 = REG_SEQUENCE %1,"],
+    ),
+    (
+        "clamp-f32-into-f16-def",
+        &["V_CVT_F16_F32_e64 0, %0, 0, 0", "V_MAX_F32_e64 0, %1, 0, %1, 1, 0"],
+    ),
+    (
+        "clamp-ignores-one-modifier",
+        &["V_ADD_F32_e64 0, %0, 0, %1, 0, 0", "V_MAX_F32_e64 0, %2, 1, %2, 1, 0"],
+    ),
+    (
+        "clamp-into-scalar-result",
+        &["V_S_SQRT_F32_e64 0, %0, 1, 0", "%3:vgpr_32 = COPY %2", "DWORD %1, %3"],
+    ),
+    (
+        "clamp-kill-flag-in-loop",
+        &["V_ADD_F32_e64 0, %0, 0, %1, 1, 0", "V_SUB_F32_e64 0, %5, 0, %4,"],
+    ),
+    ("clamp-through-copy-other-user", &["V_ADD_F32_e64 0, %0, 0, %1, 0, 0", "V_MAX_F32_e64"]),
+    ("cndmask-b64-same-imm", &["%1:vreg_64 = V_MOV_B64_PSEUDO 7, implicit $exec"]),
+    ("cndmask-move-without-exec", &["%1:vgpr_32 = V_MOV_B32_e32 7, implicit $exec"]),
+    ("commute-swaps-planned-value", &["V_SUBREV_U32_e32 9, %0.sub0"]),
+    ("const-fold-copy-of-frame-index", &["%1:sreg_32 = S_MOV_B32 %stack.0"]),
+    ("const-fold-live-scc", &["S_AND_B32 %0, 0, implicit-def $scc", "S_CSELECT_B32"]),
+    ("copy-fold-stale-kill", &["V_XOR_B32_e32 %0, %1", "V_SUB_U32_e32 %0, %3"]),
+    ("fma-constant-bus-overflow", &["V_FMA_F32_e64 0, %0, 0, 1095761920, 0, 1095761920,"]),
+    ("fmaak-two-literals", &["S_FMAC_F32 %0, 1092616192, %1.sub1, implicit $mode"]),
+    ("fmamk-swap-drops-subreg", &["S_FMAC_F32 1092616192, %0.sub1, %1"]),
+    ("fmamk-swap-loses-subreg", &["S_FMAC_F32 1092616192, %0.sub1, %1"]),
+    ("frame-add-illegal-form", &["V_ADD_U32_e32 target-flags(amdgpu-abs32-lo) @table, %stack.0"]),
+    ("frame-add-stale-kill", &["V_ADD_U32_e64 8, %stack.0", "PHI", "GLOBAL_STORE_DWORD %0, %5,"]),
+    ("frame-add-under-other-exec", &["S_ADD_I32 %stack.0, 8", "$exec = S_MOV_B64 %0", "COPY %1"]),
+    ("half-copy-wrong-subreg", &["%2:vgpr_16 = COPY %0.sub1"]),
+    ("imm-fold-keeps-subreg-index", &["S_MOV_B32 -1", "S_MUL_I32 %0, -21"]),
+    ("imm64-into-high-half-use", &["%1:sreg_32_xm0 = S_MOV_B32 0"]),
+    ("lane-read-ignores-subreg", &["V_READFIRSTLANE_B32 %0.sub1"]),
+    ("lane-read-stale-kill", &["S_MUL_I32 %0, 3", "%3:sreg_32_xm0 = COPY %0"]),
+    ("lost-undef-flag", &["%2:vgpr_32 = COPY undef %1"]),
+    (
+        "mfma-imm-missing-early-clobber",
+        &["early-clobber %4:areg_512_align2 = V_MFMA_F32_16X16X1F32_e64 %0, %1, 0,"],
+    ),
+    (
+        "modifier-into-partial-write",
+        &["V_ADD_F16_sdwa 0, %0, 0, %1, 0, 0,", "V_ADD_F16_e64 0, %2, 0, %2"],
+    ),
+    (
+        "omod-into-int-result",
+        &["V_CVT_I32_F32_e64 0, %0, 0, 0", "V_MUL_F32_e64 0, 1073741824, 0, %1"],
+    ),
+    ("omod-kill-flag-in-loop", &["V_RCP_F32_e64 0, %0, 0, 1", "V_SUB_F32_e64 0, %5, 0, %4,"]),
+    ("or-minus-one-keeps-wrong-operand", &["%2:vgpr_32 = V_MOV_B32_e32 -1"]),
+    ("regseq-use-list-hang", &["_e64 %2.sub1, %0", "_e64 %0, %2.sub1", "_e64 %2.sub1, %2.sub0"]),
+    ("result-is-physreg", &["%0:vgpr_32 = COPY $vgpr0", "0, %0, 0, %1, 1, 0", "$vgpr0 = COPY %2"]),
+    (
+        "result-of-other-class",
+        &["V_S_SQRT_F32_e64 0, %0, 0, 1", "%3:vgpr_32 = COPY %2", "DWORD %1, %3"],
+    ),
+    ("scalar-across-divergent-exit", &["%6:vgpr_32 = COPY %5", "V_ADD_U32_e32 %6, %0"]),
+    ("shrink-carry-clamp", &["V_ADD_CO_U32_e64 %1, %0, 1,"]),
+    ("splat-copy-cycle-hang", &["$vgpr0 = COPY %2.sub0", "$vgpr0 = COPY %0"]),
+    ("splat-copy-to-physreg", &["V_ADD_U32_e64 %0, %1, 0"]),
+    ("splat-into-sdwa", &["V_MAX_U32_sdwa 0, %0, 0, %2.sub1"]),
+    ("splat-misaligned", &["COPY %3.sub1_sub2", "V_ADD_U32_e32 %4.sub0, %0"]),
+    ("splat32-into-64bit-operand", &["V_MFMA_F64_4X4X4F64_vgprcd_e64 %0, %1, %3,"]),
+    ("zero-high-bits-imm-operand", &["%4:vgpr_32 = V_MOV_B32_e32 9"]),
+    ("zero-high-bits-physreg", &["V_AND_B32_e32 65535, $vgpr0"]),
+];
+
+#[test]
+fn the_output_has_the_right_instructions() {
+    for (case, parts) in RIGHT {
+        for folded in fold_file(&cases_folder().join(format!("regressions/{case}.mir"))) {
+            let mut rest = folded.instructions.iter();
+            for part in *parts {
+                let output = folded.instructions.join("\n");
+                assert!(rest.any(|it| it.contains(part)), "{case} lacks `{part}`:\n{output}");
+            }
+        }
+    }
+}
+
+#[test]
+fn every_regression_says_what_is_right() {
+    for path in case_files().iter().filter(|it| it.parent().unwrap().ends_with("regressions")) {
+        let name = path.file_stem().unwrap();
+        assert!(RIGHT.iter().any(|(case, _)| name == *case), "{}", path.display());
+    }
+}
