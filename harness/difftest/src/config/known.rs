@@ -120,7 +120,11 @@ impl Symptom {
         let Some((llc, rust)) = outputs else { return false };
         let lines = lines_only_in(llc, rust);
         let expected = |line: &str| self.also.iter().chain([wrong]).any(|it| it.0.is_match(line));
-        lines.iter().any(|line| wrong.0.is_match(line)) && lines.iter().all(|line| expected(line))
+        // No fault explains a store, a branch or a return that is simply gone.
+        let effects = |text| body_lines(text).filter(|line| !line.contains(" = ")).count();
+        effects(llc) == effects(rust)
+            && lines.iter().any(|line| wrong.0.is_match(line))
+            && lines.iter().all(|line| expected(line))
     }
 }
 
