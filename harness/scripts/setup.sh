@@ -9,6 +9,8 @@ unpacked=$cache/debian/root
 
 have() { command -v "$1" >/dev/null; }
 
+is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]; }
+
 die() {
   echo "error: $*" >&2
   exit 2
@@ -40,10 +42,8 @@ provide() {
 # provide_libraries PACKAGE...: the same, for packages that hold no program.
 provide_libraries() {
   local package packages=()
-  have dpkg-query || return 1
   for package; do
-    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ||
-      -e $cache/debian/done/$package ]] || packages+=("$package")
+    is_installed "$package" || [[ -e $cache/debian/done/$package ]] || packages+=("$package")
   done
   ((${#packages[@]} == 0)) || get_packages "${packages[@]}"
 }
@@ -78,8 +78,13 @@ get_packages() {
 
 unpack_downloads() {
   local archive link target
+  mkdir -p "$unpacked"/usr/{bin,lib} && ln -sfn usr/bin usr/lib "$unpacked/" || return
   for archive in "$cache"/debian/archives/*.deb; do
-    [[ ! -e $archive ]] || { dpkg-deb --extract "$archive" "$unpacked" && rm "$archive"; } || return
+    [[ -e $archive ]] || continue
+    # A newer copy of one of the system's libraries must not stand in for it.
+    is_installed "$(dpkg-deb --field "$archive" Package)" ||
+      dpkg-deb --fsys-tarfile "$archive" | tar -x --keep-directory-symlink -C "$unpacked" || return
+    rm "$archive"
   done
   # A package's link may lead to a file of another package, which the system already has.
   while IFS= read -rd '' link; do
@@ -96,6 +101,6 @@ use_unpacked() {
   local libraries
   libraries=$unpacked/usr/lib/$(uname -m)-linux-gnu
   export PATH=$PATH:$unpacked/usr/bin
-  export LD_LIBRARY_PATH=$libraries${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+  export LD_LIBRARY_PATH=$libraries:$libraries/pulseaudio${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
   export LIBRARY_PATH=$libraries${LIBRARY_PATH:+:$LIBRARY_PATH}
 }
