@@ -77,13 +77,13 @@ impl Fault {
         Self::limit(at, format!("nested more than {MAX_NESTING} levels deep"))
     }
 
-    /// Finds the fault in `source`. One raised on a copy of the text is put at `fallback`.
-    pub(crate) fn place(self, source: &str, fallback: &str) -> ParseError {
+    /// Finds the fault in `source`, within a `document` that starts on `first_line`. A fault that
+    /// was raised on a copy of the text is put at the start of the document.
+    pub(crate) fn place(self, source: &str, document: &str, first_line: usize) -> ParseError {
         let Unplaced { kind, message, address, len } = *self.0;
-        let offset = |address: usize| {
-            address.checked_sub(source.as_ptr().addr()).filter(|&at| source.is_char_boundary(at))
-        };
-        let start = offset(address).or(offset(fallback.as_ptr().addr())).unwrap_or(0);
+        let within = address.checked_sub(document.as_ptr().addr());
+        let within = within.filter(|&at| document.is_char_boundary(at)).unwrap_or(0);
+        let start = offset_in(source, document) + within;
         let (before, after) = source.split_at(start);
         let rest_of_line = after.split(['\r', '\n']).next().unwrap_or("");
         let underlined = rest_of_line.get(..len).unwrap_or(rest_of_line);
@@ -91,7 +91,7 @@ impl Fault {
         ParseError {
             kind,
             message,
-            line: 1 + count_lines(before),
+            line: first_line + count_lines(&document[..within]),
             column: 1 + start_of_line.trim_start_matches('\u{feff}').chars().count(),
             span: start..start + underlined.len(),
         }
@@ -100,4 +100,9 @@ impl Fault {
 
 pub(crate) fn count_lines(text: &str) -> usize {
     memchr::memchr_iter(b'\n', text.as_bytes()).count()
+}
+
+/// Where a slice of `text` starts in it.
+pub(crate) fn offset_in(text: &str, slice: &str) -> usize {
+    slice.as_ptr().addr() - text.as_ptr().addr()
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use rustc_hash::FxHashSet;
 
 use crate::Function;
-use crate::error::{Fault, ParseError, count_lines};
+use crate::error::{Fault, ParseError, count_lines, offset_in};
 use crate::ir::{Attributes, Ir, IrFunction, spelled};
 use crate::yaml;
 
@@ -63,7 +63,7 @@ impl<'a> Module<'a> {
         if documents.first().is_some_and(|first| yaml::is_literal(first)) {
             let text = documents.remove(0);
             let ir = yaml::parse(text).and_then(|node| Ir::scan(node.literal()?));
-            module.ir = Some(ir.map_err(|fault| fault.place(source, text))?);
+            module.ir = Some(ir.map_err(|fault| fault.place(source, source, 1))?);
         }
         module.add_documents(&documents);
         module.add_bare_definitions();
@@ -74,7 +74,7 @@ impl<'a> Module<'a> {
     fn add_documents(&mut self, documents: &[&'a str]) {
         let (mut counted, mut line) = (0, 1);
         for &document in documents {
-            let start = document.as_ptr().addr() - self.source.as_ptr().addr();
+            let start = offset_in(self.source, document);
             line += count_lines(&self.source[counted..start]);
             counted = start;
             let name = match yaml::find_key(document, "name").map(|node| node.value) {
@@ -195,8 +195,10 @@ impl<'a> FunctionText<'a> {
     }
 
     pub fn parse(self, options: &ReadOptions<'_>) -> Result<Function, ParseError> {
-        crate::parse::function(self, options)
-            .map_err(|fault| fault.place(self.module.source, self.document().unwrap_or("")))
+        crate::parse::function(self, options).map_err(|fault| {
+            let source = self.module.source;
+            fault.place(source, self.document().unwrap_or(source), self.line())
+        })
     }
 
     pub(crate) fn definition(self) -> Option<&'a IrFunction<'a>> {

@@ -21,7 +21,7 @@ use rustc_hash::FxHashMap;
 use scope::Scope;
 
 use crate::document::{Document, Signature, read_record, schema};
-use crate::error::{Result, count_lines};
+use crate::error::{Result, count_lines, offset_in};
 use crate::ir::Attributes;
 use crate::yaml::{self, Node};
 use crate::{Function, FunctionText, Operand, ReadOptions};
@@ -63,7 +63,7 @@ pub(crate) fn function(text: FunctionText<'_>, options: &ReadOptions<'_>) -> Res
     reader.define_blocks(body)?;
     reader.function.document.record = read_record(&root, schema::FUNCTION, &reader.scope)?;
     if !body.is_empty() {
-        let before_body = &document[..body.as_ptr().addr() - document.as_ptr().addr()];
+        let before_body = &document[..offset_in(document, body)];
         reader.body(body, (text.line() + count_lines(before_body)) as u32)?;
     }
     reader.check_all_classified()?;
