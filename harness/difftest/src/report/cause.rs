@@ -41,7 +41,9 @@ fn objection(outcome: &Outcome) -> Option<String> {
     let problem = outcome.problems.iter().min_by_key(|problem| {
         (problem.side == Side::Input, problem.side == Side::Rust, problem.verifier != Verifier::Llc)
     })?;
-    Some(generalize(&problem.message, outcome))
+    // Ours states the rule, and then the particulars after a colon.
+    let rule = problem.message.split_once(": ").filter(|_| problem.verifier == Verifier::Difftest);
+    Some(generalize(rule.map_or(&problem.message, |(rule, _)| rule), outcome))
 }
 
 /// Names the instruction that went wrong, and what the input had in its place.
@@ -117,6 +119,13 @@ mod tests {
     fn a_verifier_message_loses_its_numbers() {
         let found = cause(&invalid("f", "%12 is killed in bb.3 but read again"));
         assert_eq!(found.unwrap(), "%N is killed in bb.N but read again");
+    }
+
+    #[test]
+    fn our_verifier_groups_by_its_rule() {
+        let mut outcome = invalid("f", "a killed register is read again: src1 is needed later");
+        outcome.problems[0].verifier = Verifier::Difftest;
+        assert_eq!(cause(&outcome).unwrap(), "a killed register is read again");
     }
 
     #[test]

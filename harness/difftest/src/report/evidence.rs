@@ -38,6 +38,14 @@ pub(super) fn find_problem(listing: &Listing, problem: &Problem, log: &str) -> O
     first(&kills).or_else(|| first(&defines)).map(|(at, _)| at)
 }
 
+/// The reason, unless a problem says the same.
+pub(super) fn reason(outcome: &Outcome) -> Option<&String> {
+    outcome
+        .reason
+        .as_ref()
+        .filter(|&reason| outcome.problems.iter().all(|it| it.message != *reason))
+}
+
 /// A crash's frames down to the pass manager's, which every crash has.
 pub(super) fn telling_frames(outcome: &Outcome) -> impl Iterator<Item = &String> {
     let runs_passes =
@@ -71,7 +79,7 @@ pub(super) fn wrong_value(example: &Counterexample, run: &Run) -> String {
 pub(super) fn lines(outcome: &Outcome, run: &Run) -> Vec<String> {
     const MAX_PROBLEMS: usize = 3;
     const MAX_LOG_LINES: usize = 6;
-    let mut lines: Vec<String> = outcome.reason.iter().cloned().collect();
+    let mut lines: Vec<String> = reason(outcome).into_iter().cloned().collect();
     for problem in outcome.problems.iter().take(MAX_PROBLEMS) {
         let (verifier, side) = (verifier_name(problem.verifier), side_name(problem.side, run));
         lines.push(format!("{verifier} on {side}: {}", problem.message));

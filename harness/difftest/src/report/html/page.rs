@@ -44,7 +44,8 @@ pub(in crate::report) fn is_page_name(name: &str) -> bool {
 }
 
 fn remarks(outcome: &Outcome, run: &Run) -> Vec<String> {
-    let mut lines: Vec<String> = outcome.reason.iter().map(|it| wording::sentence(it)).collect();
+    let mut lines: Vec<String> =
+        evidence::reason(outcome).iter().map(|it| wording::sentence(it)).collect();
     if let Some(id) = &outcome.known {
         let fault = run.known_faults.iter().find(|fault| fault.id == *id);
         lines.push(format!("Known fault {id}: {}", fault.map_or("", |fault| &fault.cause)));
