@@ -12,6 +12,7 @@ mod llc;
 mod lock;
 mod normalize;
 mod process;
+mod reduce;
 mod release;
 mod report;
 mod results;

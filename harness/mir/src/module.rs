@@ -201,6 +201,16 @@ impl<'a> FunctionText<'a> {
         })
     }
 
+    /// The value of an attribute of its IR function, such as `target-cpu`.
+    pub fn attribute(self, key: &str) -> Option<&'a str> {
+        self.attributes().get(key)
+    }
+
+    /// Such as `amdgpu_kernel`; empty for the conventions that are not AMDGPU's own.
+    pub fn calling_convention(self) -> &'a str {
+        self.attributes().calling_convention
+    }
+
     pub(crate) fn definition(self) -> Option<&'a IrFunction<'a>> {
         Some(&self.module.ir.as_ref()?.functions[self.entry.definition?])
     }

@@ -7,6 +7,7 @@ mod fetch;
 mod fold;
 mod merge;
 mod options;
+mod reduce;
 mod run;
 
 use std::ffi::OsString;
@@ -47,6 +48,8 @@ enum Command {
     Merge(merge::Args),
     /// Find the release or the commit at which llc changed
     Bisect(bisect::Args),
+    /// Shrink a case while its finding stays the same
+    Reduce(reduce::Args),
     /// Fetch releases of llc into the cache, and print their paths
     Fetch(fetch::Args),
     /// Print a completion script for a shell
@@ -69,6 +72,7 @@ impl Cli {
             Some(Command::Check(args)) => interruptible(check::execute, args),
             Some(Command::Merge(args)) => interruptible(merge::execute, args),
             Some(Command::Bisect(args)) => interruptible(bisect::execute, args),
+            Some(Command::Reduce(args)) => interruptible(reduce::execute, args),
             Some(Command::Fetch(args)) => interruptible(fetch::execute, args),
             Some(Command::Completions(args)) => completions::execute(args),
         }

@@ -22,7 +22,7 @@ pub(crate) use self::pair::judge_pair;
 use self::reader::Reader;
 use crate::config::Config;
 use crate::documents::{Document, Documents};
-use crate::llc::{Answer, Llc};
+use crate::llc::{Answer, Failure, Llc};
 use crate::results::{Blame, Outcome, Verdict};
 use crate::target::Target;
 
@@ -75,6 +75,17 @@ impl<'a> Judge<'a> {
             outcomes.push(judged);
         }
         Ok(outcomes)
+    }
+
+    /// The outcome of a source's only function, on which llc has been seen to fail like this.
+    pub(crate) fn judge_failure(
+        &self,
+        source: Source,
+        target: &Target,
+        failure: Failure,
+    ) -> Result<Vec<Outcome>> {
+        let answer = Answer { failure: Some(failure), ..Answer::default() };
+        self.judge_source(source, target, &Documents::split(source.mir).functions, vec![answer])
     }
 
     fn ask_llc(&self, files: &[Documents], target: &Target) -> Result<Vec<Vec<Answer>>> {

@@ -35,7 +35,7 @@ impl Llc {
         renumber(mir, |name| RegClass::from_name(&name.to_lowercase())?.number().try_into().ok())
     }
 
-    pub(super) fn in_own_numbers<'a>(&self, mir: &'a str) -> Result<Cow<'a, str>> {
+    pub(crate) fn in_own_numbers<'a>(&self, mir: &'a str) -> Result<Cow<'a, str>> {
         if self.is_reference() || !FLAG_WORD.is_match(mir) {
             return Ok(mir.into());
         }

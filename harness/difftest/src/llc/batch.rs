@@ -39,6 +39,17 @@ impl Llc {
         Batch::new(self, file, target, PASS, true).answer()
     }
 
+    /// Runs the pass and the verifier on the functions at `chosen`, which is sorted, but only up to
+    /// the first on which llc fails. Nothing is run twice, so the failure may be a flaky one.
+    pub(crate) fn first_failure(
+        &self,
+        file: &Documents,
+        chosen: &[usize],
+        target: &Target,
+    ) -> Result<Option<(usize, Failure)>> {
+        Batch::new(self, file, target, PASS, true).first_failure(chosen)
+    }
+
     /// Only reads and verifies each function. What llc objects to is `Refused`.
     pub(crate) fn verify(&self, file: &Documents, target: &Target) -> Result<Vec<Answer>> {
         Batch::new(self, file, target, "none", true).answer()
@@ -137,6 +148,20 @@ impl<'a> Batch<'a> {
             }
         }
         Ok(())
+    }
+
+    fn first_failure(&mut self, chosen: &[usize]) -> Result<Option<(usize, Failure)>> {
+        let Some(&first) = chosen.first() else { return Ok(None) };
+        let Attempt::Failed(failure, culprit) = self.attempt(chosen)? else { return Ok(None) };
+        let (front, back) = chosen.split_at(chosen.len() / 2);
+        Ok(match culprit {
+            Culprit::Function(at) => Some((at, failure)),
+            Culprit::Everything => Some((first, failure)),
+            Culprit::Unknown => match self.first_failure(front)? {
+                None => self.first_failure(back)?,
+                found => found,
+            },
+        })
     }
 
     /// Runs again the function that llc died on.

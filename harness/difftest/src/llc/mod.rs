@@ -90,6 +90,17 @@ impl Llc {
         })
     }
 
+    /// The same program under other limits.
+    pub(crate) fn with_limits(&self, limits: Limits) -> Llc {
+        Llc {
+            path: self.path.clone(),
+            description: self.description.clone(),
+            class_numbers: self.class_numbers.clone(),
+            limits,
+            ..*self
+        }
+    }
+
     /// Whether this is the release that the Rust pass reproduces, rather than any other.
     pub(crate) fn is_reference(&self) -> bool {
         // N.0.0 is trunk on the way to release N.

@@ -26,7 +26,8 @@ pub(super) fn for_outcome(outcome: &Outcome, run: &Run) -> Vec<Command> {
     let reducible = outcome.verdict.is_finding(false) && outcome.verdict != Verdict::Rejected;
     if reducible && !outcome.function.is_empty() {
         let function = format!("--function={}", outcome.function);
-        let start = ["difftest", "reduce", &file, "--llc", &llc.name, &function];
+        let target = format!("--target={}", outcome.target);
+        let start = ["difftest", "reduce", &file, "--llc", &llc.name, &function, &target];
         let flags = run.flags.iter().map(String::as_str).filter(|&flag| flag != "--all");
         let text = shell(start.into_iter().chain(flags).chain(["-o", "reduced.mir"]));
         commands.push(Command { purpose: "Reduce", text });

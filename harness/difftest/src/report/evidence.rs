@@ -2,7 +2,7 @@
 
 use super::plain;
 use crate::results::listing::{self, Line, Listing, split_register, words};
-use crate::results::{Counterexample, Outcome, Problem, Run, Side, Verdict, Verifier};
+use crate::results::{Counterexample, Llc, Outcome, Problem, Run, Side, Verdict, Verifier};
 
 /// The line of `listing` that a verifier or the interpreter quoted.
 ///
@@ -73,6 +73,11 @@ pub(super) fn verifier_name(verifier: Verifier) -> &'static str {
 pub(super) fn wrong_value(example: &Counterexample, run: &Run) -> String {
     let lane = example.lane.map_or(String::new(), |lane| format!("lane {lane} of "));
     format!("{} in {lane}{}", example.what, side_name(example.side, run))
+}
+
+/// [`lines`] for an outcome of llc and the Rust pass that belongs to no run.
+pub(crate) fn lines_without_run(outcome: &Outcome) -> Vec<String> {
+    lines(outcome, &Run { llc: Some(Llc::default()), ..Run::default() })
 }
 
 /// The evidence as labelled lines that are safe to print.

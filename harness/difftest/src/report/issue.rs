@@ -5,7 +5,7 @@ use std::fmt;
 use super::{commands, evidence, plain};
 use crate::documents::{Documents, fields_and_body};
 use crate::llc::PASS;
-use crate::results::{Llc, Outcome, Run, Side};
+use crate::results::{Outcome, Side, Text};
 
 /// GitHub takes 65,536 characters in an issue, which must hold an input and two outputs.
 const MAX_LISTING_BYTES: usize = 20_000;
@@ -58,16 +58,26 @@ impl Issue {
     /// The body that llc printed and, if `is_at_fault`, what shows that it is wrong.
     pub(crate) fn llc_output(&mut self, outcome: &Outcome, is_at_fault: bool) {
         if let Some(output) = outcome.texts.as_ref().and_then(|texts| texts.llc.as_ref()) {
-            let body = fields_and_body(&output.raw).1.trim_end().trim_end_matches("...");
-            self.code("", body);
+            self.body(output);
         }
         if is_at_fault {
             let mut outcome = outcome.clone();
             outcome.problems.retain(|problem| problem.side == Side::Llc);
             outcome.counterexample.take_if(|example| example.side != Side::Llc);
-            let run = Run { llc: Some(Llc::default()), ..Run::default() };
-            self.code("", &evidence::lines(&outcome, &run).join("\n"));
+            self.code("", &evidence::lines_without_run(&outcome).join("\n"));
         }
+    }
+
+    /// The body that the Rust pass printed, if it printed one.
+    pub(crate) fn rust_output(&mut self, outcome: &Outcome) {
+        if let Some(output) = outcome.texts.as_ref().and_then(|texts| texts.rust.as_ref()) {
+            self.paragraph("difftest's own implementation of the pass gives:");
+            self.body(output);
+        }
+    }
+
+    fn body(&mut self, output: &Text) {
+        self.code("", fields_and_body(&output.raw).1.trim_end().trim_end_matches("..."));
     }
 
     fn code(&mut self, language: &str, code: &str) {

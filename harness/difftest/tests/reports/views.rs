@@ -29,7 +29,9 @@ fn a_counterexample_is_on_the_terminal_and_the_page() {
         assert_has(&ran.stdout, part);
         assert_has(&page, part);
     }
-    assert_has(&page, "difftest reduce a.mir --llc llc --function=f -o reduced.mir");
+    let reduce =
+        "difftest reduce a.mir --llc llc --function=f --target=-mcpu=gfx900 -o reduced.mir";
+    assert_has(&page, reduce);
 }
 
 #[test]

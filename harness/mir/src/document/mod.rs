@@ -39,6 +39,33 @@ impl Default for Document {
     }
 }
 
+impl Function {
+    /// Drops what the keys around the body say about the embedded IR and about debug information.
+    pub fn unlink_header_from_ir(&mut self) {
+        let record = &mut self.document.record;
+        for key in [
+            "entry_values",
+            "callSites",
+            "debugValueSubstitutions",
+            "machineMetadataNodes",
+            "calledGlobals",
+        ] {
+            record.take(key);
+        }
+        for list in ["stack", "fixedStack"] {
+            for object in record.items_mut(list) {
+                let Value::Record(object) = object else { continue };
+                for key in ["debug-info-variable", "debug-info-expression", "debug-info-location"] {
+                    object.take(key);
+                }
+                if list == "stack" {
+                    object.take("name");
+                }
+            }
+        }
+    }
+}
+
 pub(crate) fn mode_flags(mode: &mut FloatMode) -> [(&'static str, &mut bool); 6] {
     [
         ("ieee", &mut mode.ieee),

@@ -2,8 +2,8 @@
 
 use super::use_lists::list_of;
 use super::{
-    Block, BlockData, Function, Inst, InstFlags, Instruction, Operand, Position, RegFlags,
-    RegOperand, Slot, Text, VReg, VRegData,
+    Annotations, Block, BlockData, Function, Inst, InstFlags, Instruction, Operand, Position,
+    RegFlags, RegOperand, Slot, Text, VReg, VRegData,
 };
 use difftest_amdgpu::{Opcode, RegClass};
 
@@ -12,6 +12,24 @@ impl Function {
         self.blocks.push(BlockData::default());
         self.layout.ends.push(Default::default());
         Block::new(self.blocks.len() - 1)
+    }
+
+    /// Deletes the blocks that `keep` refuses, which must be empty and named by nothing. The others
+    /// are numbered afresh, so every [`Block`] held outside the function goes stale.
+    pub fn retain_blocks(&mut self, keep: impl Fn(Block) -> bool) {
+        let kept: Vec<Block> = self.blocks().filter(|&block| keep(block)).collect();
+        let renumbered = |old: Block| Block::new(kept.partition_point(|&block| block < old));
+        self.blocks = kept.iter().map(|&old| std::mem::take(&mut self[old])).collect();
+        self.layout.ends = kept.iter().map(|old| self.layout.ends[old.index()]).collect();
+        self.layout.links.iter_mut().for_each(|link| link.block = renumbered(link.block));
+        for successor in self.blocks.iter_mut().flat_map(|block| &mut block.successors) {
+            successor.block = renumbered(successor.block);
+        }
+        for operand in self.insts.iter_mut().flat_map(|inst| &mut inst.operands) {
+            if let Operand::Block(block) = operand {
+                *block = renumbered(*block);
+            }
+        }
     }
 
     pub fn add_vreg(&mut self, class: impl Into<Option<RegClass>>) -> VReg {
@@ -54,6 +72,10 @@ impl Function {
 
     pub fn set_flags(&mut self, inst: Inst, flags: InstFlags) {
         self.insts[inst.index()].flags = flags;
+    }
+
+    pub fn set_annotations(&mut self, inst: Inst, annotations: Annotations) {
+        self.insts[inst.index()].annotations = annotations;
     }
 
     /// An operand that keeps its register keeps its place among the uses.

@@ -1,4 +1,5 @@
-//! Handles into one function. A handle is never reused, so it outlives what it names.
+//! Handles into one function. Only the handles of blocks are ever reused, so the others outlive
+//! what they name.
 
 use std::fmt;
 

@@ -1,0 +1,103 @@
+//! Choosing the finding of a case that is to be reduced.
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::case::{Case, Lines};
+use crate::judge::{Judge, Source};
+use crate::report::printable;
+use crate::results::{Outcome, Verdict};
+use crate::target::Target;
+
+/// A finding, with the input of the pass that it was found in.
+pub(crate) struct Finding {
+    pub mir: String,
+    pub target: Target,
+    pub outcome: Outcome,
+    /// How many more findings the case has under this target.
+    pub others: usize,
+}
+
+/// What the user said about where to look.
+pub(crate) struct Wanted<'a> {
+    pub function: Option<&'a str>,
+    /// All of a RUN line's target flags, or a part of them.
+    pub target: Option<&'a str>,
+    /// For a case that has no RUN line.
+    pub fallback: Option<&'a Target>,
+}
+
+impl Finding {
+    /// The worst finding; among equals, one that is not known, and then the smallest.
+    pub(crate) fn worst(
+        judge: &Judge,
+        name: &str,
+        case: &Case,
+        wanted: &Wanted,
+    ) -> Result<Finding> {
+        let mut findings = Vec::new();
+        let mut others = Vec::new();
+        for target in targets(case, wanted)? {
+            let mir = match case.mir(judge.llc, &target)? {
+                Ok(mir) => mir,
+                Err(failure) => {
+                    let reason = format!("llc cannot lower it: {}", failure.reason);
+                    others.push(crate::judge::rejected_file(name, &target, &reason));
+                    continue;
+                }
+            };
+            let is_wanted = |_: &str, name: &str| wanted.function.is_none_or(|it| it == name);
+            let outcomes = judge.judge_all(&[Source { name, mir: &mir }], &target, is_wanted)?;
+            let (found, rest): (Vec<Outcome>, _) =
+                outcomes.into_iter().flatten().partition(can_be_reduced);
+            let count = found.len();
+            others.extend(rest);
+            findings.extend(found.into_iter().min_by_key(rank).map(|outcome| Finding {
+                mir: mir.into_owned(),
+                target,
+                outcome,
+                others: count - 1,
+            }));
+        }
+        let worst = findings.into_iter().min_by_key(|finding| rank(&finding.outcome));
+        worst.with_context(|| why_none(judge, &others, wanted))
+    }
+}
+
+fn can_be_reduced(outcome: &Outcome) -> bool {
+    outcome.verdict.is_finding(false) && outcome.verdict != Verdict::Rejected && !outcome.flaky
+}
+
+fn rank(outcome: &Outcome) -> (Verdict, bool, usize) {
+    let input = outcome.texts.as_ref().and_then(|texts| texts.input.as_ref());
+    (outcome.verdict, outcome.known.is_some(), input.map_or(0, |text| text.normalized.len()))
+}
+
+fn targets(case: &Case, wanted: &Wanted) -> Result<Vec<Target>> {
+    let lines = if wanted.target.is_some() { Lines::All } else { Lines::ForThePass };
+    let targets = case.targets(lines, wanted.fallback)?;
+    ensure!(!targets.runs.is_empty(), "nothing to run: {}", targets.skipped.join("; "));
+    let Some(flags) = wanted.target else { return Ok(targets.runs) };
+    if let Some(exact) = targets.runs.iter().find(|target| target.to_string() == flags) {
+        return Ok(vec![exact.clone()]);
+    }
+    let (chosen, rest): (Vec<Target>, _) =
+        targets.runs.into_iter().partition(|target| target.to_string().contains(flags));
+    if chosen.is_empty() {
+        let known: Vec<String> = rest.iter().map(Target::to_string).collect();
+        bail!("no RUN line has the target {flags:?}; the case has {known:?}");
+    }
+    Ok(chosen)
+}
+
+fn why_none(judge: &Judge, outcomes: &[Outcome], wanted: &Wanted) -> String {
+    let describe = |outcome: &Outcome| printable(outcome.reason.as_deref().unwrap_or_default());
+    if let Some(flaky) = outcomes.iter().find(|outcome| outcome.flaky) {
+        format!("its only finding does not repeat: {}", describe(flaky))
+    } else if let Some(rejected) = outcomes.iter().find(|it| it.verdict == Verdict::Rejected) {
+        format!("it has no finding about the pass, and is not valid input: {}", describe(rejected))
+    } else if let ([], Some(function)) = (outcomes, wanted.function) {
+        format!("it has no function {function:?}")
+    } else {
+        format!("it has no finding with llc {}", judge.llc.version)
+    }
+}

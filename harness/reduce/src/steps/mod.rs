@@ -1,0 +1,70 @@
+//! The ways in which a function can shrink.
+//!
+//! A step lists its sites in the order of the text, and changes any run of them at once.
+
+mod branches;
+mod bypass;
+mod cut;
+mod detach;
+mod flow;
+mod merge;
+mod simplify;
+mod text;
+mod tidy;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use difftest_mir::Function;
+
+pub(crate) use self::text::instruction_lines;
+use crate::Candidate;
+
+/// In the order in which they are tried: first what makes the others cheaper.
+pub(crate) const STEPS: &[Step] = &[
+    detach::DROP_IR,
+    detach::STUB_IR,
+    text::FIELDS,
+    text::LINES,
+    Step::of::<cut::Cut>(),
+    Step::of::<branches::Straighten<{ branches::NEAREST }>>(),
+    Step::of::<branches::Straighten<{ branches::FARTHEST }>>(),
+    Step::of::<merge::Merge>(),
+    Step::of::<bypass::Bypass<0>>(),
+    Step::of::<bypass::Bypass<1>>(),
+    Step::of::<tidy::GatherSinks>(),
+    Step::of::<simplify::Simplify>(),
+    Step::of::<tidy::ShareInputs>(),
+    Step::of::<tidy::RenumberInputs>(),
+];
+
+pub(crate) struct Step {
+    /// How many sites the candidate has.
+    pub count: fn(&Candidate) -> usize,
+    /// None if that run of sites cannot be changed.
+    pub apply: fn(&Candidate, Range<usize>) -> Option<Candidate>,
+}
+
+/// A step that works on the function's model.
+trait Edit {
+    type Site;
+
+    fn sites(function: &Function) -> Vec<Self::Site>;
+
+    /// None if the result would not be valid.
+    fn apply(function: &mut Function, sites: &[Self::Site]) -> Option<()>;
+}
+
+impl Step {
+    const fn of<E: Edit>() -> Self {
+        Self {
+            count: |candidate| candidate.function.as_ref().map_or(0, |it| E::sites(it).len()),
+            apply: |candidate, run| {
+                let mut function = candidate.function.clone()?;
+                let sites = E::sites(&function);
+                E::apply(&mut function, &sites[run])?;
+                Candidate::of(&function, Arc::clone(&candidate.setting))
+            },
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! The steps that remove lines of the document.
+
+use std::ops::Range;
+
+use super::Step;
+use crate::Candidate;
+
+/// Removes the YAML fields around the body, each with all that is indented under it.
+pub(super) const FIELDS: Step = Step {
+    count: |candidate| fields(&candidate.document).len(),
+    apply: |candidate, run| without(candidate, &fields(&candidate.document)[run]),
+};
+
+/// Removes instructions from a function that we cannot read. Only llc can tell whether that is valid.
+pub(super) const LINES: Step = Step {
+    count: |candidate| match candidate.function {
+        Some(_) => 0,
+        None => instruction_lines(&candidate.document).len(),
+    },
+    apply: |candidate, run| without(candidate, &instruction_lines(&candidate.document)[run]),
+};
+
+/// Without these, the function would be another one or be checked less.
+const KEPT_KEYS: [&str; 5] = ["---", "...", "name:", "tracksRegLiveness:", "body:"];
+
+fn without(candidate: &Candidate, spans: &[Range<usize>]) -> Option<Candidate> {
+    let mut lines: Vec<&str> = candidate.document.split_inclusive('\n').collect();
+    spans.iter().for_each(|span| lines[span.clone()].fill(""));
+    candidate.with_document(lines.concat())
+}
+
+fn fields(document: &str) -> Vec<Range<usize>> {
+    let lines: Vec<&str> = document.lines().take_while(|line| !line.starts_with("body:")).collect();
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut fields = Vec::new();
+    let mut at = 0;
+    while let Some(line) = lines.get(at) {
+        let inner = lines[at + 1..].iter().take_while(|next| indent(next) > indent(line)).count();
+        if !KEPT_KEYS.iter().any(|key| line.starts_with(key)) {
+            fields.push(at..at + 1 + inner);
+        }
+        // The lines under a dash are one item, which is no list of fields.
+        at += if line.trim_start().starts_with("- ") { 1 + inner } else { 1 };
+    }
+    fields
+}
+
+pub(crate) fn instruction_lines(document: &str) -> Vec<Range<usize>> {
+    let is_instruction = |line: &str| {
+        let others = ["bb.", "liveins:", "successors:", ";", "#", "...", "}"];
+        !line.is_empty() && !others.iter().any(|start| line.starts_with(start))
+    };
+    let body = document.lines().enumerate().skip_while(|(_, line)| !line.starts_with("body:"));
+    body.skip(1).filter(|(_, line)| is_instruction(line.trim())).map(|(at, _)| at..at + 1).collect()
+}
