@@ -5,6 +5,9 @@ use difftest_mir::{Block, Function, Inst, Operand};
 
 use super::{Faults, Flow, Rule};
 
+/// The attributes of blocks that are entered by something other than a branch.
+const ENTERED_UNSEEN: [&str; 2] = ["landing-pad", "inlineasm-br-indirect-target"];
+
 pub(super) fn check(function: &Function, flow: &Flow, faults: &mut Faults) {
     let mut edges = EdgeMarks::new(function);
     for block in function.blocks() {
@@ -21,11 +24,11 @@ pub(super) fn check(function: &Function, flow: &Flow, faults: &mut Faults) {
             }
             if ends_block(function, inst) {
                 first_terminator.get_or_insert(opcode);
-                edges.check_targets(function, inst, faults);
             } else if let Some(before) = first_terminator.filter(|_| !opcode.is_debug()) {
                 faults.add(inst, Rule::Terminators, format!("{before} comes before it"));
             }
         }
+        edges.check_exits(function, block, faults);
     }
 }
 
@@ -40,13 +43,15 @@ fn ends_block(function: &Function, first: Inst) -> bool {
 struct EdgeMarks {
     precedes: Vec<Option<Block>>,
     follows: Vec<Option<Block>>,
+    targeted: Vec<Option<Block>>,
     feeds: Vec<Option<Inst>>,
 }
 
 impl EdgeMarks {
     fn new(function: &Function) -> Self {
         let count = function.blocks().len();
-        Self { precedes: vec![None; count], follows: vec![None; count], feeds: vec![None; count] }
+        let [precedes, follows, targeted] = [(); 3].map(|()| vec![None; count]);
+        Self { precedes, follows, targeted, feeds: vec![None; count] }
     }
 
     fn mark(&mut self, function: &Function, flow: &Flow, block: Block) {
@@ -76,17 +81,43 @@ impl EdgeMarks {
         flow.is_reachable(block.index()).then(|| format!("it has no value from %bb.{missing}"))
     }
 
-    fn check_targets(&self, function: &Function, inst: Inst, faults: &mut Faults) {
-        // SI_IF and its like are not branches yet, and may name a block further on.
-        if !function[inst].is(OpcodeFlags::BRANCH) {
-            return;
-        }
-        for operand in &function[inst].operands {
-            if let Operand::Block(target) = operand
-                && self.follows[target.index()] != Some(function.block_of(inst))
-            {
-                faults.add(inst, Rule::BranchTarget, format!("{target:?}"));
+    /// Compares the successors with where the block's instructions can go.
+    fn check_exits(&mut self, function: &Function, block: Block, faults: &mut Faults) {
+        let (mut last, mut is_plain) = (None, true);
+        for inst in function.insts(block).filter(|&inst| !function[inst].opcode.is_debug()) {
+            last = Some(inst);
+            let instruction = &function[inst];
+            if !instruction.is(OpcodeFlags::TERMINATOR) {
+                continue;
             }
+            let is_branch = instruction.is(OpcodeFlags::BRANCH);
+            let mut names_block = false;
+            for operand in &instruction.operands {
+                let Operand::Block(target) = *operand else { continue };
+                names_block = true;
+                self.targeted[target.index()] = Some(block);
+                if is_branch && self.follows[target.index()] != Some(block) {
+                    faults.add(inst, Rule::Successors, format!("{target:?} is not listed"));
+                }
+            }
+            // SI_IF and its like are not branches yet, and may name a block further on.
+            is_plain &= is_branch && names_block;
+        }
+        let Some(last) = last.filter(|_| is_plain) else { return };
+        let next = Some(block.index() + 1).filter(|_| !function[last].is(OpcodeFlags::BARRIER));
+        let is_reached = |to: Block| {
+            let label = function[to].label.map_or("", |label| &function[label]);
+            self.targeted[to.index()] == Some(block)
+                || next == Some(to.index())
+                || ENTERED_UNSEEN.iter().any(|attribute| label.contains(attribute))
+        };
+        if let Some(unreached) = function.successors(block).find(|&to| !is_reached(to)) {
+            faults.add(last, Rule::Successors, format!("nothing leads to {unreached:?}"));
+        }
+        // A block may just end where the program cannot go on, but not after a conditional branch.
+        let is_listed = |next: usize| self.follows.get(next) == Some(&Some(block));
+        if function[last].is(OpcodeFlags::BRANCH) && next.is_some_and(|next| !is_listed(next)) {
+            faults.add(last, Rule::Successors, "the block that it falls into is not listed");
         }
     }
 }

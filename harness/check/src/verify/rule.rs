@@ -37,7 +37,7 @@ rules! {
     PhiPlacement, "phi-placement", "a PHI follows another kind of instruction";
     PhiInputs, "phi-inputs", "the inputs of a PHI do not match the predecessors";
     Terminators, "terminators", "an ordinary instruction follows a terminator";
-    BranchTarget, "branch-target", "a branch goes to a block that is not a successor";
+    Successors, "successors", "the successors of a block do not match its branches";
     OperandCount, "operand-count", "an instruction has the wrong number of operands";
     OperandKind, "operand-kind", "an operand is of the wrong kind";
     OperandFlags, "operand-flags", "an operand has a flag that cannot apply to it";

@@ -1,0 +1,5 @@
+mod blame;
+mod paths;
+mod planted;
+mod rules;
+mod support;
