@@ -177,7 +177,7 @@ pub(crate) fn check_register(pass: &Pass, slot: Slot, operand: RegOperand) -> Op
         (reg, Some(index)) => {
             either_vector_file(pass, pass.func.class_of(reg)?).subclass_with_part_in(index, wanted)
         }
-        (reg, None) => pass.func.class_of(reg)?.common_subclass(wanted),
+        (reg, None) => pass.class_of(reg)?.common_subclass(wanted),
     };
     pass.need(narrowed, Guard::RegisterClass)?;
     check_agprs(pass, inst, info, operand.reg)?;

@@ -2,8 +2,9 @@
 
 use crate::analysis::Loops;
 use crate::stale_kills::Extended;
+use crate::steps::Departure;
 use crate::{Step, Trace};
-use difftest_amdgpu::{Feature, RegFile, Subtarget};
+use difftest_amdgpu::{Feature, RegClass, RegFile, Subtarget};
 use difftest_mir::{Function, Reg};
 use std::cell::OnceCell;
 
@@ -35,9 +36,26 @@ impl<'a> Pass<'a> {
         self.subtarget().has(feature)
     }
 
+    /// The register's class. One from before instruction selection may have only a bank, which llc
+    /// misreads as a class. Where that goes well, it ends up with these.
+    pub(crate) fn class_of(&self, reg: impl Into<Reg>) -> Option<RegClass> {
+        let reg = reg.into();
+        self.func.class_of(reg).or_else(|| {
+            let bank = self.func[reg.as_virtual()?].bank?;
+            self.note(Departure::BankTakenForClass);
+            match bank {
+                "sgpr" => Some(RegClass::SREG_32_XEXEC_HI),
+                "vgpr" => Some(RegClass::VGPR_32_LO256),
+                "vcc" if self.subtarget().is_wave32() => Some(RegClass::SREG_32_XM0_XEXEC),
+                "vcc" => Some(RegClass::SREG_64_XEXEC),
+                _ => None,
+            }
+        })
+    }
+
     /// Whether the register can only be of this file.
     pub(crate) fn is_in(&self, file: RegFile, reg: impl Into<Reg>) -> bool {
-        self.func.class_of(reg).is_some_and(|class| class.file() == Some(file))
+        self.class_of(reg).is_some_and(|class| class.file() == Some(file))
     }
 
     /// No fold changes the control flow, so the loops are found at most once.

@@ -186,6 +186,8 @@ catalogue! {
         AgprRegSequencePhysreg = "agpr-reg-sequence-physreg",
         /// An AGPR that a REG_SEQUENCE now reads loses a kill flag that it outlives.
         AgprRegSequenceStaleKill = "agpr-reg-sequence-stale-kill",
+        /// A register that has only a bank gets a class that can be allocated.
+        BankTakenForClass = "bank-taken-for-class",
         /// A maximum with a modifier on one operand is no clamp.
         ClampIgnoresOneModifier = "clamp-ignores-one-modifier",
         /// A clamp does not move onto a result of another type.

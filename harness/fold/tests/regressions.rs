@@ -16,6 +16,7 @@ const RIGHT: &[(&str, &[&str])] = &[
         "agpr-reg-sequence-stale-kill",
         &["GLOBAL_STORE_DWORD %0, %1,", "areg_64_align2 = REG_SEQUENCE %1,"],
     ),
+    ("bank-taken-for-class", &["%1:vgpr_32_lo256(s32) = G_CONSTANT", "V_MAX_U32_e32 %1(s32), %0"]),
     (
         "clamp-f32-into-f16-def",
         &["V_CVT_F16_F32_e64 0, %0, 0, 0", "V_MAX_F32_e64 0, %1, 0, %1, 1, 0"],

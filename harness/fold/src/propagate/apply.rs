@@ -68,7 +68,7 @@ fn put_register(pass: &mut Pass, slot: Slot, source: RegOperand, copy: Inst) -> 
     let func = &*pass.func;
     let old = func[slot].as_reg()?;
     let wanted = func[slot.inst].opcode.operands().get(slot.index)?.class(&func.subtarget)?;
-    let class = func.class_of(source.reg)?;
+    let class = pass.class_of(source.reg)?;
     let narrowed = match (source.reg, source.sub) {
         (Reg::Physical(_), _) => Some(class),
         (_, Some(index)) => class.subclass_with_part_in(index, wanted),
@@ -81,7 +81,7 @@ fn put_register(pass: &mut Pass, slot: Slot, source: RegOperand, copy: Inst) -> 
     new.flags -= RegFlags::KILL;
     if let Reg::Virtual(reg) = source.reg {
         new.flags.set(RegFlags::UNDEF, source.is(RegFlags::UNDEF));
-        pass.func[reg].class = Some(narrowed);
+        (pass.func[reg].class, pass.func[reg].bank) = (Some(narrowed), None);
         // The source now lives up to this use, past any that was its last.
         pass.func.clear_kill_flags(reg);
     }
