@@ -3,7 +3,9 @@
 //! An entry must be too narrow to excuse another fault. So it never matches on a file's or a
 //! function's name, and it has to account for everything that went wrong in the function.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use difftest_fold::{Step, StepKind};
@@ -40,7 +42,7 @@ struct Symptom {
     input: Vec<Pattern>,
     /// Matches a line that only llc printed: the wrong instruction.
     wrong: Option<Pattern>,
-    /// Every other line that only llc printed matches one of these.
+    /// Every other line that only llc printed, register numbers aside, matches one of these.
     #[serde(default)]
     also: Vec<Pattern>,
 }
@@ -91,7 +93,10 @@ impl Symptom {
         let condition = self.departure.is_some() || !self.input.is_empty();
         let (is_narrow, needs) = match self.verdict {
             Verdict::Miscompile => (wrong, "`wrong`"),
-            Verdict::Invalid => (wrong && message, "`wrong` and `message`"),
+            Verdict::Invalid => (
+                message && (wrong || self.departure.is_some()),
+                "`message`, and `wrong` or `departure`",
+            ),
             Verdict::Crash => (condition && message, "`message`, and `departure` or `input`"),
             Verdict::Timeout => (condition, "`departure` or `input`"),
             other => bail!("`{other}` is no fault; give miscompile, invalid, crash or timeout"),
@@ -116,15 +121,17 @@ impl Symptom {
     }
 
     fn accounts_for(&self, outputs: Option<(&Text, &Text)>) -> bool {
-        let Some(wrong) = &self.wrong else { return true };
-        let Some((llc, rust)) = outputs else { return false };
-        let lines = lines_only_in(llc, rust);
-        let expected = |line: &str| self.also.iter().chain([wrong]).any(|it| it.0.is_match(line));
+        let Some((llc, rust)) = outputs else { return self.wrong.is_none() };
+        let has_wrong_line = |wrong: &Pattern| {
+            lines_only_in(llc, rust, Cow::Borrowed).iter().any(|line| wrong.0.is_match(line))
+        };
+        let is_expected =
+            |line: &&str| self.also.iter().chain(&self.wrong).any(|it| it.0.is_match(line));
         // No fault explains a store, a branch or a return that is simply gone.
         let effects = |text| body_lines(text).filter(|line| !line.contains(" = ")).count();
-        effects(llc) == effects(rust)
-            && lines.iter().any(|line| wrong.0.is_match(line))
-            && lines.iter().all(|line| expected(line))
+        self.wrong.as_ref().is_none_or(has_wrong_line)
+            && lines_only_in(llc, rust, without_registers).iter().all(is_expected)
+            && effects(llc) == effects(rust)
     }
 }
 
@@ -135,20 +142,30 @@ fn matches_messages(pattern: &Regex, outcome: &Outcome) -> bool {
     }
 }
 
-/// The lines of one body that the other lacks, as they were printed. Both sides give a register of
-/// the input the same number, which normalizing would shift after the first difference.
-fn lines_only_in<'a>(text: &'a Text, other: &Text) -> Vec<&'a str> {
-    let mut unmatched: HashMap<&str, isize> = HashMap::new();
+/// The lines of one body that the other lacks, comparing their `key`s. They are taken as printed:
+/// both sides give a register of the input the same number, which normalizing would shift.
+fn lines_only_in<'a>(
+    text: &'a Text,
+    other: &'a Text,
+    key: fn(&'a str) -> Cow<'a, str>,
+) -> Vec<&'a str> {
+    let mut unmatched: HashMap<Cow<str>, isize> = HashMap::new();
     for line in body_lines(other) {
-        *unmatched.entry(line).or_default() += 1;
+        *unmatched.entry(key(line)).or_default() += 1;
     }
-    let only_here = |line: &&str| {
-        unmatched.get_mut(*line).is_none_or(|count| {
-            *count -= 1;
-            *count < 0
-        })
+    let only_here = |line: &&'a str| {
+        let count = unmatched.entry(key(line)).or_default();
+        *count -= 1;
+        *count < 0
     };
     body_lines(text).filter(only_here).collect()
+}
+
+/// One wrong fold renames a value in all of its users, and shifts the numbers of new registers.
+fn without_registers(line: &str) -> Cow<'_, str> {
+    static REGISTER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("(killed )?%[0-9]+").expect("a valid regex"));
+    REGISTER.replace_all(line, "%")
 }
 
 fn body_lines(text: &Text) -> impl Iterator<Item = &str> {
