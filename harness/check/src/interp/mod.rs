@@ -6,6 +6,8 @@
 
 mod alu;
 mod bits;
+#[cfg(test)]
+mod cross_check;
 mod decode;
 mod float;
 mod judge;

@@ -97,6 +97,26 @@ impl<'a> Pair<'a> {
         })
     }
 
+    /// Whether the output's side of a difference follows what stands in undefined places.
+    pub(crate) fn is_undefined_after(
+        &mut self,
+        state: &State,
+        event: usize,
+        place: Difference,
+    ) -> bool {
+        let bits = [0, 1].map(|probe| {
+            let state = State { undefined: Undefined::Probe(probe), ..state.clone() };
+            self.after.run(&state, &mut Replay(self.turns.iter()), &mut ());
+            let behaviour = &self.after.behaviour;
+            Some(
+                behaviour.values(behaviour.events.get(event)?).get(place.operand)?[place.lane]
+                    >> place.bit
+                    & 1,
+            )
+        });
+        bits[0] != bits[1]
+    }
+
     /// The observed bits of the input that depend on something undefined.
     fn loose_bits(&mut self, state: &State, probes: u32) -> Vec<Lanes> {
         let seen = &self.before.behaviour.values;

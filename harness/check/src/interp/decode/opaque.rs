@@ -86,9 +86,10 @@ impl Decoder<'_> {
     }
 
     fn opaque_reach(&mut self, current: &Current) -> Reach {
-        let uses_lanes =
-            current.inst.is(OpcodeFlags::VALU | OpcodeFlags::CALL | OpcodeFlags::RETURN)
-                || current.inst.regs().any(|reg| is_exec(reg) || self.place(reg).vector);
+        let uses_lanes = current
+            .inst
+            .is(OpcodeFlags::VALU | OpcodeFlags::CALL | OpcodeFlags::RETURN | OpcodeFlags::GENERIC)
+            || current.inst.regs().any(|reg| is_exec(reg) || self.place(reg).vector);
         match uses_lanes {
             true if self.whole_wave && !current.form.opaque.contact.is_observed() => {
                 Reach::WholeWave

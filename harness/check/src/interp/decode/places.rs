@@ -6,6 +6,10 @@ use crate::interp::program::{Dest, Field, Home, Rest, Role, Slot, slot};
 use difftest_amdgpu::{PhysReg, RegClass, RegFile};
 use difftest_mir::{Operand, Reg, RegFlags, RegOperand, VReg};
 
+/// Where frame indices point.
+const FIXED_OBJECTS: u64 = 0x8_0000;
+const STACK_OBJECTS: u64 = 0x10_0000;
+
 /// A stretch of bits of one register.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Place {
@@ -45,6 +49,17 @@ fn is_null(reg: PhysReg) -> bool {
     reg.number().is_none() && reg.is_constant() && reg.to_string().starts_with("sgpr_null")
 }
 
+/// A hash of the name and the target flags, plus the offset.
+fn global_address(text: &str) -> u64 {
+    let split = |sign: &str| {
+        let (name, offset) = text.rsplit_once(sign)?;
+        Some((name, offset.parse::<u64>().ok()?))
+    };
+    let below = || split(" - ").map(|(name, offset)| (name, offset.wrapping_neg()));
+    let (name, offset) = split(" + ").or_else(below).unwrap_or((text, 0));
+    (mix_text(name) & !0xfff).wrapping_add(offset)
+}
+
 /// The size of a generic type such as `s32`, `p1` or `<2 x s16>`.
 fn generic_bits(text: &str) -> Option<u32> {
     if let Some((count, element)) = text.trim_matches(['<', '>']).split_once(" x ") {
@@ -77,6 +92,7 @@ impl Decoder<'_> {
         match data.class {
             Some(class) if class.bits() == 1 => (self.program.wave_size.into(), false),
             Some(class) => (class.bits(), is_vector(class)),
+            None if data.bank == Some("vcc") => (self.program.wave_size.into(), false),
             None => {
                 let bits = data.generic_type.and_then(|text| generic_bits(&self.function[text]));
                 (bits.unwrap_or(32).clamp(1, 1024).next_multiple_of(32), data.bank != Some("sgpr"))
@@ -181,8 +197,18 @@ impl Decoder<'_> {
     pub(super) fn number(&self, operand: &Operand) -> u64 {
         match *operand {
             Operand::Imm(value) => value as u64,
-            Operand::FrameIndex(index) => (0x10_0000 + i64::from(index) * 0x1000) as u64,
-            Operand::Global(text) | Operand::Other(text) => mix_text(&self.function[text]),
+            // llc numbers fixed objects in reverse each time it reads them, so they go by offset.
+            Operand::FrameIndex(index @ ..0) => {
+                let offset = self.function.stack_object(index).map_or(index.into(), |it| it.offset);
+                FIXED_OBJECTS.wrapping_add_signed(offset)
+            }
+            Operand::FrameIndex(index) => STACK_OBJECTS + index as u64 * 0x1000,
+            Operand::Global(text) => global_address(&self.function[text]),
+            Operand::Other(text) => match &self.function[text] {
+                // Metadata goes by a number or an address, and neither lasts from one run to the next.
+                text if text.starts_with('!') || text.starts_with("<0x") => 0,
+                text => mix_text(text),
+            },
             Operand::Block(block) => mix(1, block.index() as u64),
             Operand::RegMask(mask) => mix_text(mask.name()),
             Operand::Reg(_) => 0,

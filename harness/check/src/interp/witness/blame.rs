@@ -90,19 +90,20 @@ impl<'a> Walker<'a> {
             };
             let [right, wrong] = [old.step(entries[0]), new.step(entries[1])];
             let is_opaque = matches!(wrong.action, Action::Opaque(_));
+            let same_variant = old.program.variant(right) == new.program.variant(wrong);
             match differing.first() {
-                Some(&read) => {
+                Some(&read) if same_variant => {
                     self.check_compensation(entries, read[1].lane)?;
                     blame = Blame { read, wrong: alike(made).filter(|_| !is_opaque) };
                 }
                 None if is_opaque
                     && rightly_made.is_some_and(|it| it.result == made.result)
-                    && old.program.variant(right) == new.program.variant(wrong)
+                    && same_variant
                     && self.same_lanes(entries) =>
                 {
                     return Err(Excuse::Moved(made.entry));
                 }
-                None => return Ok(Blame { wrong: alike(made), ..blame }),
+                _ => return Ok(Blame { wrong: alike(made), ..blame }),
             }
         }
     }

@@ -90,7 +90,14 @@ impl<'a> Case<'a> {
         let describer = Describer { functions: self.functions, logs: &logs, state };
         let unknowns = slice::unknowns(&logs, &walker, observed, true);
         let found = describer.counterexample(&blame, observed, &unknowns, &pair.turns);
-        found.ok_or_else(|| "an input register differs".into())
+        let mut found = found.ok_or("an input register differs")?;
+        if mismatch.place.is_some_and(|place| pair.is_undefined_after(state, mismatch.event, place))
+        {
+            found
+                .notes
+                .insert(0, "The output's value is undefined there. Junk stands in for it.".into());
+        }
+        Ok(found)
     }
 
     /// The results of two different uninterpreted opcodes always differ, which proves nothing.
