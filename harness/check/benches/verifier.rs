@@ -9,6 +9,7 @@ use difftest_check::verify;
 use difftest_mir::{Function, Module, ReadOptions};
 
 const SIZE: usize = 3_000;
+const ROUNDS: usize = 10;
 const BRANCH: &str = "implicit undef $scc";
 
 type Shape = fn(usize) -> String;
@@ -67,13 +68,10 @@ fn parse(text: &str) -> Function {
     module.functions().next().unwrap().parse(&options).unwrap()
 }
 
-fn fastest<T>(work: impl Fn() -> T) -> Duration {
-    let once = |_| {
-        let start = Instant::now();
-        black_box(work());
-        start.elapsed()
-    };
-    (0..15).map(once).min().unwrap_or_default()
+fn time<T>(repeats: usize, work: impl Fn() -> T) -> Duration {
+    let start = Instant::now();
+    (0..repeats).for_each(|_| drop(black_box(work())));
+    start.elapsed()
 }
 
 fn main() {
@@ -84,14 +82,19 @@ fn main() {
         ("nested loops", nested_loops),
     ];
     for (name, shape) in shapes {
-        let [(small, _), (large, reading)] = [SIZE, 10 * SIZE].map(|count| {
-            let text =
-                format!("name: f\ntracksRegLiveness: true\nbody: |\n  bb.0:\n{}", shape(count));
-            let function = parse(&text);
-            assert_eq!(verify(&function), []);
-            (fastest(|| verify(&function)), fastest(|| parse(&text)))
-        });
-        let (growth, share) = (large.div_duration_f64(small), large.div_duration_f64(reading));
+        let header = "name: f\ntracksRegLiveness: true\nbody: |\n  bb.0:\n";
+        let texts = [SIZE, 10 * SIZE].map(|count| format!("{header}{}", shape(count)));
+        let [small, large] = texts.each_ref().map(|text| parse(text));
+        assert_eq!(verify(&large), []);
+        // Turns of equal work, so that a busy machine slows both sizes alike.
+        let [mut ten_small, mut one_large, mut reading] = [Duration::ZERO; 3];
+        for _ in 0..ROUNDS {
+            ten_small += time(10, || verify(&small));
+            one_large += time(1, || verify(&large));
+            reading += time(1, || parse(&texts[1]));
+        }
+        let growth = 10.0 * one_large.div_duration_f64(ten_small);
+        let share = one_large.div_duration_f64(reading);
         println!("{name:22} {growth:5.1} times as long; {share:.2} of the time to read it");
     }
 }

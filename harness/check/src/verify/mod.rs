@@ -10,6 +10,7 @@ mod copies;
 mod dominators;
 mod encodings;
 mod flow;
+mod frames;
 mod kills;
 mod operands;
 mod physical;
@@ -99,6 +100,7 @@ fn faults_of(function: &Function, promises: Promises) -> Vec<Fault> {
     encodings::check_agprs_exist(function, &mut faults);
     let flow = Flow::new(function);
     blocks::check(function, &flow, &mut faults);
+    frames::check(function, &mut faults);
     ssa::check(function, &flow, promises, &mut faults);
     if promises.liveness {
         physical::check(function, &mut faults);

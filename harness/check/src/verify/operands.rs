@@ -62,6 +62,9 @@ fn wanted_instead(
     // A frame index becomes a register or an immediate, whichever its place needs.
     let (fits, wanted) = match (info.kind, operand) {
         _ if info.tied_to.is_some() => (operand.is_reg(), "a register, since it is tied"),
+        _ if site.opcode.flags().contains(OpcodeFlags::BRANCH | OpcodeFlags::SOPP) => {
+            (matches!(operand, Operand::Block(_)), "a block")
+        }
         (OperandKind::Register, _) => {
             (matches!(operand, Operand::Reg(_) | Operand::FrameIndex(_)), "a register")
         }

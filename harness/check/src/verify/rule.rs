@@ -38,6 +38,7 @@ rules! {
     PhiInputs, "phi-inputs", "the inputs of a PHI do not match the predecessors";
     Terminators, "terminators", "an ordinary instruction follows a terminator";
     Successors, "successors", "the successors of a block do not match its branches";
+    CallFrame, "call-frame", "call frames are not opened and closed in turn";
     OperandCount, "operand-count", "an instruction has the wrong number of operands";
     OperandKind, "operand-kind", "an operand is of the wrong kind";
     OperandFlags, "operand-flags", "an operand has a flag that cannot apply to it";

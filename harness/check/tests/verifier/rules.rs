@@ -114,6 +114,11 @@ cases! {
         successors: %bb.1<<, %bb.2|>>
         S_CBRANCH_SCC1 %bb.1, implicit undef $scc
         bb.2:";
+    branch_to_a_number: OperandKind, "gfx900", "bb.1:\nS_BRANCH <<%bb.1|0>>";
+    frame_closed_unopened: CallFrame, "gfx900", "
+        <<ADJCALLSTACKUP 0, 0, implicit-def $scc|>>
+        bb.1:
+        ADJCALLSTACKDOWN 0, 0, implicit-def $scc";
 
     too_few_operands: OperandCount, "gfx900", "%0:sreg_32 = S_NOT_B32 <<%s, |>>implicit-def $scc";
     too_many_operands: OperandCount, "gfx900", "%0:sreg_32 = COPY %s<<|, 0>>";
