@@ -129,7 +129,8 @@ fn wrong_constant(
         _ => (0, 31),
     };
     let is_inline = |value: &i64| of.is_inline(*value, &function.subtarget);
-    let exponents = [1 << 7, 1 << 10, 1 << 23, 1 << 52];
+    let exponents =
+        [1 << 7, 1 << 10, 1 << 23].into_iter().chain((of == ValueType::F64).then_some(1 << 52));
     let mut neighbours = [1]
         .into_iter()
         .chain(exponents)
@@ -151,7 +152,8 @@ fn wrong_half(function: &Function, inst: &Instruction, position: usize) -> Optio
     let modifiers = inst.operands[position]
         .as_imm()
         .filter(|_| modifies_next && is_packed && name_at(inst, position).is_some())?;
-    Some(Operand::Imm(modifiers ^ SourceModifiers::OP_SEL_HI.bits()))
+    let has_equal_halves = matches!(inst.operands[position + 1], Operand::Imm(0 | -1));
+    (!has_equal_halves).then_some(Operand::Imm(modifiers ^ SourceModifiers::OP_SEL_HI.bits()))
 }
 
 /// Neg, abs or omod.

@@ -57,6 +57,16 @@ impl<'a> Pair<'a> {
         pilot.edges
     }
 
+    /// Runs both sides along the route of the latest run.
+    pub(crate) fn repeat<W: Watch>(&mut self, state: &State, [old, new]: &mut [W; 2]) {
+        self.before.run(state, &mut Replay(self.turns.iter()), old);
+        self.after.run(state, &mut Replay(self.turns.iter()), new);
+    }
+
+    pub(crate) fn differed(&self) -> bool {
+        self.before.behaviour.values != self.after.behaviour.values
+    }
+
     /// Whether the latest run differed anywhere before it was first steered, in defined bits or not.
     pub(crate) fn differed_unsteered(&self) -> bool {
         let (old, new) = (&self.before.behaviour, &self.after.behaviour);
@@ -71,10 +81,15 @@ impl<'a> Pair<'a> {
         if !same_shape(old, new) {
             return Some(Mismatch { event: 0, place: None, confirmed: old.unsteered.is_none() });
         }
-        if old.values == new.values {
-            return None;
-        }
-        let loose = self.loose_bits(state, probes);
+        let loose = self.differed().then(|| self.loose_bits(state, probes))?;
+        self.first_outside(&loose)
+    }
+
+    pub(crate) fn mismatch_with_nothing_excused(&self) -> Option<Mismatch> {
+        self.first_outside(&vec![[0; LANES]; self.before.behaviour.values.len()])
+    }
+
+    fn first_outside(&self, loose: &[Lanes]) -> Option<Mismatch> {
         let (old, new) = (&self.before.behaviour, &self.after.behaviour);
         old.events.iter().enumerate().find_map(|(number, event)| {
             let first = event.values.start as usize;
@@ -82,7 +97,7 @@ impl<'a> Pair<'a> {
                 (0..event.values.len()).flat_map(|it| (0..LANES).map(move |lane| (it, lane)));
             let place = places.into_iter().find_map(|(operand, lane)| {
                 let [old, new, loose] =
-                    [&old.values, &new.values, &loose].map(|it| it[first + operand][lane]);
+                    [&old.values[..], &new.values[..], loose].map(|it| it[first + operand][lane]);
                 // A choice of successor is a number, not a row of bits.
                 let loose = if event.key.is_none() && loose != 0 { !0 } else { loose };
                 let wrong = (old ^ new) & !loose;

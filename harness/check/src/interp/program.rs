@@ -64,6 +64,12 @@ impl Field {
         }
     }
 
+    /// The word and the half of each 16 bits that it touches.
+    pub(crate) fn halves(self) -> impl Iterator<Item = (usize, usize)> {
+        let halves = self.shift / 16..(self.shift + self.bits).div_ceil(16).min(4);
+        halves.map(|half| (usize::from(half / 2), usize::from(half % 2)))
+    }
+
     pub(crate) fn used_slots(&self) -> &[Slot] {
         &self.slots[..if self.shift + self.bits > 32 { 2 } else { 1 }]
     }

@@ -3,8 +3,9 @@
 
 use super::liveness::live_steps;
 use super::trace::{StepTrace, Trace, fingerprint, spellings};
+use super::wiring::rewired;
 use crate::interp::bits::{mix, mix_all};
-use crate::interp::program::{Action, Home, Program, Role, Step, indices};
+use crate::interp::program::{Action, Home, Program, Role, Step, indices, slot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -17,6 +18,8 @@ pub(super) enum Kind {
     Uninterpreted,
     /// It has no counterpart, and turns on a threshold.
     Threshold,
+    /// Its counterpart reads another value, which was the same in every trial.
+    Rewired,
     /// Its clamp or omod has no counterpart, and never acted.
     IdleModifier,
 }
@@ -62,6 +65,15 @@ impl<'a> Side<'a> {
         let known: FxHashSet<u64> = other.computed.iter().flat_map(|it| [it.1, it.2]).collect();
         let new = self.computed.iter().filter(|(_, _, exact)| !known.contains(exact));
         new.map(|(index, loose, _)| (*index, known.contains(loose))).collect()
+    }
+
+    /// The steps of which this side has more than the other, variants aside.
+    fn surplus(&self, other: &Self) -> impl Iterator<Item = usize> {
+        let mut balance: FxHashMap<u64, i32> = FxHashMap::default();
+        for (side, sign) in [(self, 1), (other, -1)] {
+            side.computed.iter().for_each(|it| *balance.entry(it.1).or_default() += sign);
+        }
+        self.computed.iter().filter(move |it| balance[&it.1] > 0).map(|it| it.0)
     }
 
     /// Keys that two steps share if they differ in no more than one operand.
@@ -148,15 +160,21 @@ pub(super) fn account(programs: &[Program; 2], traces: &[Trace; 2]) -> Account {
     let rewritten = unpaired.iter().any(|steps| !steps.is_empty());
     let mut doubts = if rewritten { doubtful_steps(&sides, &unpaired) } else { Vec::new() };
     doubts.extend(doubtful_values(&sides, &unpaired[1]));
+    let rewired = rewired(programs, traces);
+    doubts.extend(rewired.iter().flatten().map(|&step| Doubt {
+        kind: Kind::Rewired,
+        side: 0,
+        step,
+    }));
     doubts.sort_by_key(|doubt| (doubt.kind, doubt.step));
-    Account { rewritten, doubts }
+    Account { rewritten: rewritten || rewired.is_some(), doubts }
 }
 
 fn doubtful_steps(sides: &[Side; 2], unpaired: &[Vec<(usize, bool)>; 2]) -> Vec<Doubt> {
     let [old, new] = sides;
     let alone =
         |side: usize| unpaired[side].iter().filter(|(_, has_like)| !has_like).map(|it| it.0);
-    let near: FxHashSet<u64> = alone(0).flat_map(|step| old.near_keys(step)).collect();
+    let near: FxHashSet<u64> = old.surplus(new).flat_map(|step| old.near_keys(step)).collect();
     let mut doubts = Vec::new();
     for step in alone(1) {
         let has_near = new.near_keys(step).any(|key| near.contains(&key));
@@ -224,6 +242,18 @@ fn doubtful_values([old, new]: &[Side; 2], unpaired: &[(usize, bool)]) -> Vec<Do
     let is_known = |&(step, dest, value): &(usize, usize, u64)| {
         known.contains(&if lost_one && !read[dest] { new.with_opcode(step, value) } else { value })
     };
-    let unknown = wanted.into_iter().filter(|it| !is_known(it));
-    unknown.map(|(step, _, _)| Doubt { kind: Kind::Value, side: 1, step }).collect()
+    let mut unknown: Vec<_> = wanted.into_iter().filter(|it| !is_known(it)).collect();
+    // A copy from a smaller register leaves words undefined, and a move may fill them.
+    let is_padding = |&(step, dest, _): &(usize, usize, u64)| {
+        let step = &old.program.steps[step];
+        let source = old.program.sources(step).get(dest - step.dests.start as usize);
+        let is_undefined = source.is_some_and(|it| it.field.slots[0] == slot::UNDEFINED);
+        step.action.is_move() && is_undefined && old.program.dests[dest].operand.is_some()
+    };
+    if unknown.iter().all(|it| !read[it.1])
+        && unknown.len() <= old.values().filter(is_padding).count()
+    {
+        unknown.clear();
+    }
+    unknown.into_iter().map(|(step, _, _)| Doubt { kind: Kind::Value, side: 1, step }).collect()
 }

@@ -8,6 +8,7 @@ mod coverage;
 mod liveness;
 mod trace;
 mod verdict;
+mod wiring;
 
 use super::bits::mix;
 use super::lanes::{LaneSet, Seats};
@@ -210,15 +211,21 @@ impl Judge<'_> {
         if has_nothing_new || self.dead_ends >= MOST_DEAD_ENDS {
             return ControlFlow::Continue(());
         }
+        let case = witness::Case {
+            functions: self.functions,
+            programs: self.programs,
+            atlas: &self.atlas,
+            patience,
+        };
         match self.pair.mismatch(state, ALL_PROBES) {
+            None if state.undefined == Undefined::Agreeable
+                && self.suspicion.is_none()
+                && self.pair.differed() =>
+            {
+                self.suspicion = case.doubt_undefined(&mut self.pair, state);
+            }
             None => {}
             Some(mismatch) if mismatch.confirmed => {
-                let case = witness::Case {
-                    functions: self.functions,
-                    programs: self.programs,
-                    atlas: &self.atlas,
-                    patience,
-                };
                 match case.counterexample(state, self.options.minimize) {
                     Ok(found) => return ControlFlow::Break(Box::new(found)),
                     Err(reason) => {

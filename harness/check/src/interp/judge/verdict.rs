@@ -57,6 +57,9 @@ fn doubted(doubt: &Doubt, step: &str) -> Outcome {
         Kind::Threshold => Outcome::Unconfirmed(format!(
             "{step} has no counterpart, and trials can miss the few values on which it matters"
         )),
+        Kind::Rewired => Outcome::Unconfirmed(format!(
+            "the output gives {step} another operand or modifier, and no trial told the two apart"
+        )),
         Kind::IdleModifier => Outcome::Unconfirmed(format!(
             "the clamp or omod of {step} has no counterpart, and changed no value in any trial"
         )),

@@ -2,7 +2,7 @@
 
 use crate::interp::lanes::{LANES, LaneSet, Lanes};
 use crate::interp::machine::{Executed, Watch};
-use crate::interp::program::{Dest, Field, Program, Rest, Source, Step, View};
+use crate::interp::program::{Dest, Program, Rest, Source, Step, View};
 use difftest_amdgpu::SourceModifiers;
 
 /// One execution of a step.
@@ -41,12 +41,6 @@ pub(super) struct Log<'a> {
     writers: Vec<Writers>,
 }
 
-/// The word and the half of each 16 bits that a field touches.
-fn halves(field: &Field) -> impl Iterator<Item = (usize, usize)> + use<> {
-    (field.shift / 16..(field.shift + field.bits).div_ceil(16).min(4))
-        .map(|half| (usize::from(half / 2), usize::from(half % 2)))
-}
-
 impl Watch for Log<'_> {
     fn executed(&mut self, program: &Program, executed: &Executed) {
         let (step, entry) = (&program.steps[executed.step], self.entries.len() as u32);
@@ -67,7 +61,7 @@ impl Watch for Log<'_> {
                     let rest = write.filter(|_| dest.rest != Rest::Undefined);
                     self.writers[dest.field.slots[0] as usize][lane] = [rest; 2];
                 }
-                for (word, half) in halves(&dest.field) {
+                for (word, half) in dest.field.halves() {
                     self.writers[dest.field.slots[word] as usize][lane][half] = write;
                 }
             }
@@ -112,7 +106,7 @@ impl<'a> Log<'a> {
             self.sources(entry)[operand].field,
         );
         let in_lane = move |lane: usize| {
-            halves(&field).filter_map(move |(word, half)| writers[word][lane][half])
+            field.halves().filter_map(move |(word, half)| writers[word][lane][half])
         };
         self.entry(entry).lanes.iter().flat_map(in_lane)
     }

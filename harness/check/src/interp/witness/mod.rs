@@ -53,6 +53,19 @@ impl<'a> Case<'a> {
         })
     }
 
+    /// For a run that differs only where the input is undefined. A copy of an undefined value may
+    /// become anything, but a result computed from one, such as a load, is still that result.
+    pub(crate) fn doubt_undefined(&self, pair: &mut Pair, state: &State) -> Option<String> {
+        let mut logs = self.programs.each_ref().map(Log::new);
+        pair.repeat(state, &mut logs);
+        let observed = observed(pair, &logs, pair.mismatch_with_nothing_excused()?)?;
+        let made = *logs[0].history(observed[0]).last()?;
+        let step = logs[0].step(made.entry);
+        // A float may differ in its NaN or, under `nsz`, in its zero.
+        let is_computed = step.action.computes() && logs[0].dest(made).format().is_none();
+        is_computed.then(|| self.excuse(&logs[1], &Excuse::Undefined(observed[1].entry)))
+    }
+
     fn pilot(&self) -> Pilot<'a> {
         self.atlas.natural(self.patience)
     }
@@ -79,7 +92,8 @@ impl<'a> Case<'a> {
         let mut pair = Pair::new(self.programs);
         let (logs, mismatch) = self.record(&mut pair, state, ALL_PROBES);
         let mismatch = mismatch.ok_or("a difference did not hold without steering")?;
-        if mismatch.place.is_none() || effects::are_reordered(&pair) {
+        let is_effect = || pair.before.behaviour.events[mismatch.event].key.is_some();
+        if mismatch.place.is_none() || is_effect() && effects::are_reordered(&pair) {
             return effects::explain(self.functions, &pair);
         }
         let observed = observed(&pair, &logs, mismatch)
@@ -122,7 +136,10 @@ impl<'a> Case<'a> {
         let quoted = |entry: u32| quote(self.functions[1], log.step(entry));
         match *excuse {
             Excuse::Undefined(entry) => {
-                format!("{} reads another value where the input's is undefined", quoted(entry))
+                format!(
+                    "{} reads another value, where the input's depends on an undefined one",
+                    quoted(entry)
+                )
             }
             Excuse::Moved(entry) => {
                 format!("{} has moved across a side effect that it may depend on", quoted(entry))
