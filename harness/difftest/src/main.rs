@@ -1,5 +1,4 @@
 //! The `difftest` command: everything that touches the outside world.
-#![allow(dead_code)]
 
 mod bisect;
 mod case;
@@ -53,7 +52,7 @@ fn main() -> ExitCode {
             let style = anstyle::AnsiColor::Red.on_default().bold();
             // The message may quote a path, or llc.
             let message = format!("{error:#}");
-            let lines: Vec<_> = message.lines().map(report::printable).collect();
+            let lines: Vec<_> = message.lines().map(report::escaped).collect();
             anstream::eprintln!("{style}error:{style:#} {}", lines.join("\n"));
             ExitCode::from(could_not_run)
         }

@@ -1,5 +1,4 @@
 //! What the tests share: a scratch folder to run the binary in, and real and stand-in llcs.
-#![allow(dead_code)]
 
 use std::ffi::OsStr;
 use std::fs;

@@ -79,7 +79,11 @@ fn a_known_fault_excuses_only_itself_and_only_in_its_releases() {
         ("s/e64 7,/e64 6,/", "since = '22.1.0'", true),
         ("s/e64 7,/e64 6,/", "since = '19.1.0'\nfixed-in = '22.1.0'", false),
         ("s/e64 7,/e64 5,/", "since = '22.1.0'", false),
-        ("s/e64 7,/e64 6,/; s/S_ENDPGM 0/S_ENDPGM 1/", "since = '22.1.0'", false),
+        (
+            "s/e64 7,/e64 6,/; s/COPY (.vgpr0)/V_NOT_B32_e32 \\1, implicit $exec/",
+            "since = '22.1.0'",
+            false,
+        ),
     ] {
         let (sandbox, llc) = edited_by(script);
         sandbox.write("c.toml", known_fault(releases));

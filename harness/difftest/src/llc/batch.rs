@@ -229,6 +229,7 @@ impl<'a> Batch<'a> {
         let named = |name| chosen.iter().copied().find(|&at| self.file.functions[at].name == name);
         let culprit = match (place, chosen) {
             (_, &[only]) => Culprit::Function(only),
+            _ if failure.reason.ends_with("input module cannot be verified") => Culprit::Everything,
             (Place::Function(name), _) => named(&*name).map_or(Culprit::Unknown, Culprit::Function),
             (Place::Line(line), _) => match module.owner_of(line) {
                 Some(Owner::Function(at)) => Culprit::Function(at),

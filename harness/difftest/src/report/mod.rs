@@ -29,6 +29,6 @@ pub(crate) use cause::cause;
 pub(crate) use evidence::lines_without_run as evidence_lines;
 pub(crate) use issue::Issue;
 pub(crate) use merge::merge;
-pub(crate) use plain::line as printable;
+pub(crate) use plain::{escaped, line as printable};
 pub(crate) use summary::Summary;
 pub(crate) use writer::Writer;

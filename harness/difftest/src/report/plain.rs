@@ -10,7 +10,7 @@ pub(super) fn is_unprintable(c: char) -> bool {
 }
 
 /// Spells out each unprintable character, line breaks included.
-pub(super) fn escaped(text: &str) -> String {
+pub(crate) fn escaped(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
         if is_unprintable(c) { out.extend(c.escape_default()) } else { out.push(c) }
