@@ -149,7 +149,9 @@ impl Opcode {
 
     /// How many SGPRs and literals together one vector instruction may read.
     pub fn constant_bus_limit(self, subtarget: &Subtarget) -> usize {
-        if subtarget.generation() < Generation::Gfx10 || self.traits().narrow_bus { 1 } else { 2 }
+        // LLVM's list of the 64-bit shifts lacks this one. Its assembler knows better.
+        let is_narrow = self.traits().narrow_bus || self == op::V_LSHLREV_B64_pseudo_e64;
+        if subtarget.generation() < Generation::Gfx10 || is_narrow { 1 } else { 2 }
     }
 
     /// Whether it only describes the program to a debugger.

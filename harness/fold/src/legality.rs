@@ -5,7 +5,7 @@
 //! constants cost nothing.
 
 use crate::pass::Pass;
-use crate::steps::Guard;
+use crate::steps::{Departure, Guard};
 use difftest_amdgpu::{
     Constants, Feature, Generation, Opcode, OpcodeFlags, OperandInfo, OperandKind, OperandName,
     PhysReg, RegClass, RegFile, SourceModifiers, ValueType, op,
@@ -80,10 +80,10 @@ fn check_constant_bus(pass: &Pass, slot: Slot, value: Operand) -> Option<()> {
     let literals = carried.iter().filter(|operand| !operand.is_reg()).count();
     pass.stop_if(literals > 0 && !has_room_for_literal(pass, inst.opcode), Guard::NoLiteral)?;
     pass.stop_if(literals > 1, Guard::SecondLiteral)?;
-    pass.stop_if(
-        carried.len() > inst.opcode.constant_bus_limit(pass.subtarget()),
-        Guard::ConstantBus,
-    )
+    let is_overfull = carried.len() > inst.opcode.constant_bus_limit(pass.subtarget());
+    let llc_allows_it = inst.opcode == op::V_LSHLREV_B64_pseudo_e64;
+    pass.stop_if(is_overfull && llc_allows_it, Departure::ShiftB64TwoScalars)?;
+    pass.stop_if(is_overfull, Guard::ConstantBus)
 }
 
 fn is_on_constant_bus(pass: &Pass, operand: RegOperand) -> bool {

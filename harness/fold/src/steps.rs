@@ -232,6 +232,8 @@ catalogue! {
         ResultOfOtherClass = "result-of-other-class",
         /// An SGPR is not read after a divergent loop in place of its per-lane copy.
         ScalarAcrossDivergentExit = "scalar-across-divergent-exit",
+        /// A 64-bit left shift reads one scalar value on GFX12 too.
+        ShiftB64TwoScalars = "shift-b64-two-scalars",
         /// A saturating add or subtract is not shrunk.
         ShrinkCarryClamp = "shrink-carry-clamp",
         /// A splat copied to a physical register reaches only the readers of that copy.

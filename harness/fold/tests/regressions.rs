@@ -74,6 +74,7 @@ const RIGHT: &[(&str, &[&str])] = &[
         &["V_S_SQRT_F32_e64 0, %0, 0, 1", "%3:vgpr_32 = COPY %2", "DWORD %1, %3"],
     ),
     ("scalar-across-divergent-exit", &["%6:vgpr_32 = COPY %5", "V_ADD_U32_e32 %6, %0"]),
+    ("shift-b64-two-scalars", &["%2:vgpr_32 = COPY %0", "V_LSHLREV_B64_pseudo_e64 %2, %1"]),
     ("shrink-carry-clamp", &["V_ADD_CO_U32_e64 %1, %0, 1,"]),
     ("splat-copy-cycle-hang", &["$vgpr0 = COPY %2.sub0", "$vgpr0 = COPY %0"]),
     ("splat-copy-to-physreg", &["V_ADD_U32_e64 %0, %1, 0"]),
