@@ -15,6 +15,8 @@ pub(super) fn check(site: Site<'_>, faults: &mut Faults) {
         let wanted = described.get(index).and_then(|info| info.class(site.gpu));
         let (rule, complaint) = if let Some(complaint) = missing_part(site, operand) {
             (Rule::Subregister, complaint)
+        } else if operand.is_def() && !is_allocatable(site, operand) {
+            (Rule::Allocatable, format!("is {}", describe(site, operand)))
         } else if wants_pairs && wanted.is_some() && may_be_odd(site, operand) {
             (Rule::Alignment, format!("is {}", describe(site, operand)))
         } else if let Some(wanted) = wanted.filter(|&wanted| !fits(site, operand, wanted)) {
@@ -38,6 +40,11 @@ fn missing_part(site: Site<'_>, operand: RegOperand) -> Option<String> {
         Reg::Physical(_) => false,
     };
     (!exists).then(|| format!("is {}", describe(site, operand)))
+}
+
+fn is_allocatable(site: Site<'_>, operand: RegOperand) -> bool {
+    let class = operand.reg.as_virtual().and_then(|reg| site.function[reg].class);
+    class.is_none_or(RegClass::is_allocatable)
 }
 
 fn fits(site: Site<'_>, operand: RegOperand, wanted: RegClass) -> bool {

@@ -46,6 +46,7 @@ rules! {
     Tie, "tie", "operands are not tied as the opcode requires";
     EarlyClobber, "early-clobber", "an early-clobber result is not kept apart from the sources";
     RegisterClass, "register-class", "a register is of the wrong class for its operand";
+    Allocatable, "allocatable", "a virtual register has a class that cannot be allocated";
     Subregister, "subregister", "a register has no such subregister";
     Alignment, "alignment", "a vector tuple may start at an odd register";
     CopySource, "copy-source", "a copy's source is not a register";

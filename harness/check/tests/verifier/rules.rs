@@ -152,6 +152,7 @@ cases! {
     physical_of_the_wrong_file: RegisterClass, "gfx900", "<<$sgpr0|$vgpr0>> = S_MOV_B32 0";
     part_out_of_range: Subregister, "gfx900", "S_NOP 0, implicit %vv.<<sub1|sub2>>";
     part_of_a_single_register: Subregister, "gfx900", "S_NOP 0, implicit %v<<|.sub0>>";
+    class_of_mixed_files: Allocatable, "gfx900", "%0:<<vgpr_32|vs_32>> = IMPLICIT_DEF";
     unaligned_class: Alignment, "gfx90a", "%0:vreg_64<<_align2|>> = V_MOV_B64_PSEUDO 0, implicit $exec";
     unaligned_part: Alignment, "gfx90a", "
         %0:vreg_128_align2 = IMPLICIT_DEF
