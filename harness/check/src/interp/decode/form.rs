@@ -26,7 +26,9 @@ pub(super) struct Form {
     pub writes_high_half: bool,
     /// The offset and size in bits of the part of its data that a narrow store writes.
     pub stored: Option<(u8, u8)>,
-    keeps_high_half_on_gfx9: bool,
+    /// Whether it is a multiply-add with a tied or a literal addend or factor.
+    pub accumulates: bool,
+    has_op_sel: bool,
 }
 
 impl Form {
@@ -55,8 +57,8 @@ impl Form {
             is_mixed: name.has_prefix("MIX"),
             writes_high_half: name.has("MIXHI"),
             stored: stored(opcode, &name),
-            keeps_high_half_on_gfx9: opcode.has(OperandName::OpSel)
-                || accumulates.iter().any(|word| name.has(word)),
+            accumulates: accumulates.iter().any(|word| name.has(word)),
+            has_op_sel: opcode.has(OperandName::OpSel),
         }
     }
 
@@ -66,7 +68,7 @@ impl Form {
     pub(super) fn other_half(&self, generation: Generation) -> Rest {
         match generation {
             _ if generation <= Generation::Gfx8 => Rest::Zeroed,
-            Generation::Gfx9 if !self.keeps_high_half_on_gfx9 => Rest::Zeroed,
+            Generation::Gfx9 if !self.has_op_sel && !self.accumulates => Rest::Zeroed,
             _ => Rest::Undefined,
         }
     }

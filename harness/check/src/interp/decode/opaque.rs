@@ -12,7 +12,7 @@ use crate::interp::program::{
     Action, Contact, Dest, Field, Finish, Opaque, Reach, Role, Source, View, When, slot,
 };
 use difftest_amdgpu::{
-    OpcodeFlags, OperandKind, OperandName, PhysReg, RegFile, RegMask, SourceModifiers, ValueType,
+    OpcodeFlags, OperandName, PhysReg, RegFile, RegMask, SourceModifiers, ValueType,
 };
 use difftest_mir::{Operand, Reg, RegOperand};
 
@@ -135,25 +135,17 @@ impl Decoder<'_> {
         let class_bits =
             info.and_then(|info| info.class(&self.subtarget)).map(|class| class.bits());
         let name = info.and_then(|info| info.name);
-        match (operand, info.map(|info| info.kind)) {
+        match (operand, info.and(current.type_at(position))) {
             (Operand::Reg(reg), _) if reg.is_def() || operand.is_implicit() && is_exec(*reg) => {}
             _ if is_decoded_elsewhere(current, name) => {}
-            (_, Some(OperandKind::Source(of, _))) => {
+            (_, Some(of)) => {
                 let unread =
                     self.add_typed(current, position, of, class_bits.unwrap_or(32), sources);
-                if !unread.is_empty() {
-                    settings.push(self.setting(
-                        unread.bits() as u64 | (position as u64) << 8,
-                        Some(position - 1),
-                    ));
-                }
+                self.add_unread(unread, position, settings);
             }
             (&Operand::Reg(reg), _) => {
                 self.add_register(current, position, reg, sources);
-                let modifiers = current.modifiers(position) - SourceModifiers::OP_SEL_HI;
-                if !modifiers.is_empty() {
-                    settings.push(self.setting(modifiers.bits() as u64, Some(position - 1)));
-                }
+                self.add_unread(current.modifiers(position), position, settings);
             }
             _ if class_bits.is_some() => sources.push(self.raw(
                 current,
@@ -167,6 +159,14 @@ impl Decoder<'_> {
                 sources.push(self.setting(value as u64 & 0xffff, Some(position)));
             }
             _ => sources.push(self.setting(self.number(operand), Some(position))),
+        }
+    }
+
+    /// Modifiers whose effect is not known count as a setting.
+    fn add_unread(&mut self, modifiers: SourceModifiers, position: usize, settings: &mut Sources) {
+        if !modifiers.is_empty() {
+            let value = modifiers.bits() as u64 | (position as u64) << 8;
+            settings.push(self.setting(value, position.checked_sub(1)));
         }
     }
 

@@ -23,7 +23,16 @@ impl Current<'_> {
     }
 
     pub(super) fn type_at(&self, position: usize) -> Option<ValueType> {
-        self.inst.opcode.operands().get(position)?.kind.value_type()
+        let own = |position: usize| self.inst.opcode.operands().get(position)?.kind.value_type();
+        // The tables give no type to a source that must be a VGPR, though its other forms have one.
+        let is_like_first = || match self.name_at(position) {
+            Some(OperandName::Src1) => self.form.opaque.commutes,
+            Some(OperandName::Src2) => self.form.accumulates,
+            _ => false,
+        };
+        own(position).or_else(|| {
+            own(self.inst.opcode.position(OperandName::Src0).filter(|_| is_like_first())?)
+        })
     }
 
     pub(super) fn modifiers(&self, position: usize) -> SourceModifiers {

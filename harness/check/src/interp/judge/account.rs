@@ -3,9 +3,10 @@
 
 use super::liveness::live_steps;
 use super::trace::{StepTrace, Trace, fingerprint, spellings};
+use super::unused::unknown_values;
 use super::wiring::rewired;
 use crate::interp::bits::{mix, mix_all};
-use crate::interp::program::{Action, Home, Program, Role, Step, indices, slot};
+use crate::interp::program::{Action, Program, Step};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -105,53 +106,6 @@ impl<'a> Side<'a> {
         (saturates || step.finish.clamp || step.finish.omod != 0)
             && !self.trace.steps[index].modified
     }
-
-    /// For each destination, whether anything reads it. Of a physical register, only the reads
-    /// that follow in the same block count.
-    fn read_dests(&self) -> Vec<bool> {
-        let program = self.program;
-        let mut is_read = vec![false; program.homes.len()];
-        program
-            .sources
-            .iter()
-            .flat_map(|it| it.field.used_slots())
-            .for_each(|&it| is_read[it as usize] = true);
-        let mut next_reader = vec![u32::MAX; program.homes.len()];
-        let mut read = vec![false; program.dests.len()];
-        for step in program.steps.iter().rev() {
-            for index in indices(&step.dests) {
-                let slot = program.dests[index].field.slots[0] as usize;
-                let is_physical = matches!(program.homes[slot], Home::Physical(_));
-                read[index] =
-                    if is_physical { next_reader[slot] == step.block } else { is_read[slot] };
-            }
-            for &slot in program.sources(step).iter().flat_map(|it| it.field.used_slots()) {
-                next_reader[slot as usize] = step.block;
-            }
-        }
-        read
-    }
-
-    /// Each value that an active step makes: the step, the destination and its trace.
-    fn values(&self) -> impl Iterator<Item = (usize, usize, u64)> {
-        let steps = self.program.steps.iter().enumerate();
-        let active = steps
-            .filter(move |(index, step)| self.trace.steps[*index].active && step.origin.is_some());
-        active.flat_map(move |(index, step)| {
-            indices(&step.dests).map(move |dest| (index, dest, self.trace.results[dest]))
-        })
-    }
-
-    /// A carry beside a value is not one, and neither is a register that a call clobbers.
-    fn is_result(&self, step: usize, dest: usize) -> bool {
-        let is_first = dest == self.program.steps[step].dests.start as usize;
-        let dest = &self.program.dests[dest];
-        dest.operand.is_some() && (is_first || !matches!(dest.role, Role::Flag | Role::LaneMask))
-    }
-
-    fn with_opcode(&self, step: usize, value: u64) -> u64 {
-        mix(value, self.program.steps[step].origin.map_or(0, |(_, opcode)| opcode.index() as u64))
-    }
 }
 
 pub(super) fn account(programs: &[Program; 2], traces: &[Trace; 2]) -> Account {
@@ -159,7 +113,9 @@ pub(super) fn account(programs: &[Program; 2], traces: &[Trace; 2]) -> Account {
     let unpaired = [0, 1].map(|side| sides[side].unpaired(&sides[1 - side]));
     let rewritten = unpaired.iter().any(|steps| !steps.is_empty());
     let mut doubts = if rewritten { doubtful_steps(&sides, &unpaired) } else { Vec::new() };
-    doubts.extend(doubtful_values(&sides, &unpaired[1]));
+    let is_unpaired = |step: usize| unpaired[1].binary_search_by_key(&step, |it| it.0).is_ok();
+    let unknown = unknown_values(programs, traces, is_unpaired).into_iter();
+    doubts.extend(unknown.map(|step| Doubt { kind: Kind::Value, side: 1, step }));
     let rewired = rewired(programs, traces);
     doubts.extend(rewired.iter().flatten().map(|&step| Doubt {
         kind: Kind::Rewired,
@@ -196,64 +152,4 @@ fn doubtful_steps(sides: &[Side; 2], unpaired: &[Vec<(usize, bool)>; 2]) -> Vec<
         _ => {}
     }
     doubts
-}
-
-/// Compares what no later step can vouch for: unused results, and PHIs.
-fn doubtful_values([old, new]: &[Side; 2], unpaired: &[(usize, bool)]) -> Vec<Doubt> {
-    let read = new.read_dests();
-    let needs_twin = |&(index, dest, _): &(usize, usize, u64)| match new.program.steps[index].action
-    {
-        Action::Join => true,
-        Action::Move => !read[dest] && new.is_result(index, dest),
-        _ => {
-            !read[dest]
-                && new.is_result(index, dest)
-                && unpaired.binary_search_by_key(&index, |it| it.0).is_ok()
-        }
-    };
-    let mut wanted: Vec<(usize, usize, u64)> = new.values().filter(needs_twin).collect();
-    if wanted.is_empty() {
-        return Vec::new();
-    }
-
-    // Unused results pair off one to one, so that two of them cannot stand for each other.
-    let was_read = old.read_dests();
-    let mut unused: FxHashMap<u64, u32> = FxHashMap::default();
-    let mut known =
-        FxHashSet::with_capacity_and_hasher(2 * old.program.dests.len(), Default::default());
-    for (step, dest, value) in old.values() {
-        known.extend([value, old.with_opcode(step, value)]);
-        if !was_read[dest] && old.is_result(step, dest) {
-            *unused.entry(value).or_default() += 1;
-        }
-    }
-    for (_, _, value) in new.values().filter(|it| !read[it.1] && !needs_twin(it)) {
-        unused.entry(value).and_modify(|count| *count = count.saturating_sub(1));
-    }
-    wanted.retain(|(_, dest, value)| match unused.get_mut(value) {
-        Some(count @ 1..) if !read[*dest] => {
-            *count -= 1;
-            false
-        }
-        _ => true,
-    });
-    // The rest have lost their users. If an unused result went missing too, it may be one of them.
-    let lost_one = unused.values().any(|&count| count > 0);
-    let is_known = |&(step, dest, value): &(usize, usize, u64)| {
-        known.contains(&if lost_one && !read[dest] { new.with_opcode(step, value) } else { value })
-    };
-    let mut unknown: Vec<_> = wanted.into_iter().filter(|it| !is_known(it)).collect();
-    // A copy from a smaller register leaves words undefined, and a move may fill them.
-    let is_padding = |&(step, dest, _): &(usize, usize, u64)| {
-        let step = &old.program.steps[step];
-        let source = old.program.sources(step).get(dest - step.dests.start as usize);
-        let is_undefined = source.is_some_and(|it| it.field.slots[0] == slot::UNDEFINED);
-        step.action.is_move() && is_undefined && old.program.dests[dest].operand.is_some()
-    };
-    if unknown.iter().all(|it| !read[it.1])
-        && unknown.len() <= old.values().filter(is_padding).count()
-    {
-        unknown.clear();
-    }
-    unknown.into_iter().map(|(step, _, _)| Doubt { kind: Kind::Value, side: 1, step }).collect()
 }

@@ -7,12 +7,13 @@ mod account;
 mod coverage;
 mod liveness;
 mod trace;
+mod unused;
 mod verdict;
 mod wiring;
 
 use super::bits::mix;
 use super::lanes::{LaneSet, Seats};
-use super::machine::{Atlas, State, Style, Undefined};
+use super::machine::{Atlas, SWEEP_LENGTH, State, Style, Undefined};
 use super::pair::{ALL_PROBES, Pair};
 use super::program::{Home, Program};
 use super::witness::{self, Counterexample};
@@ -95,6 +96,7 @@ impl Judge<'_> {
         let mut outcome = account(self.programs, &self.traces);
         if outcome.rewritten {
             self.natural_trials(trials, &hints)?;
+            self.sweep()?;
             outcome = account(self.programs, &self.traces);
         }
         if self.suspicion.is_some() || self.can_show(&outcome.doubts) {
@@ -114,6 +116,14 @@ impl Judge<'_> {
 
     fn natural_trials(&mut self, count: u32, hints: &[u32]) -> Trials {
         (0..count).try_for_each(|_| self.trial(&self.next_state(hints), Course::Natural(8)))
+    }
+
+    fn sweep(&mut self) -> Trials {
+        (0..SWEEP_LENGTH).try_for_each(|number| {
+            let state =
+                State { style: Style::Sweep(number), exec: LaneSet::ALL, ..self.next_state(&[]) };
+            self.trial(&state, Course::Natural(8))
+        })
     }
 
     /// Steers until every edge is covered that can be.

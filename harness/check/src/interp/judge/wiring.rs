@@ -86,6 +86,10 @@ fn wiring(program: &Program, trace: &Trace) -> Wiring {
     Wiring { names, wires }
 }
 
+fn is_plain_arithmetic(step: &Step) -> bool {
+    matches!(step.action, Action::Compute(operation) if !operation.op.decides())
+}
+
 /// The input's steps whose counterparts do not read what they read, though the output still
 /// makes it. `None` if the two are wired alike throughout.
 pub(super) fn rewired(programs: &[Program; 2], traces: &[Trace; 2]) -> Option<Vec<usize>> {
@@ -100,8 +104,21 @@ pub(super) fn rewired(programs: &[Program; 2], traces: &[Trace; 2]) -> Option<Ve
         wiring.names.iter().for_each(|&name| *balance.entry(name).or_default() += sign);
     }
     let kept: FxHashSet<u64> = new.wires.iter().map(|wire| wire.hash).collect();
+    let joined: FxHashSet<(u64, u64)> =
+        new.wires.iter().map(|wire| (wire.reader, wire.maker)).collect();
+    let mut feeders: FxHashMap<u64, Vec<u64>> = FxHashMap::default();
+    for wire in old.wires.iter().filter(|wire| is_plain_arithmetic(&programs[0].steps[wire.step])) {
+        feeders.entry(wire.reader).or_default().push(wire.maker);
+    }
+    // Going round a step that does nothing, such as a needless mask, is for the trials to judge.
+    let is_bypassed = |wire: &Wire| {
+        feeders
+            .get(&wire.maker)
+            .is_some_and(|it| it.iter().any(|&feeder| joined.contains(&(wire.reader, feeder))))
+    };
     let is_cut = |wire: &&Wire| {
-        balance[&wire.reader] == 0 && balance[&wire.maker] == 0 && !kept.contains(&wire.hash)
+        let both_remain = balance[&wire.reader] == 0 && balance[&wire.maker] == 0;
+        both_remain && !kept.contains(&wire.hash) && !is_bypassed(wire)
     };
     let mut steps: Vec<usize> = old.wires.iter().filter(is_cut).map(|wire| wire.step).collect();
     steps.dedup();

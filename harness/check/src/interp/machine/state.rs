@@ -21,6 +21,8 @@ pub(crate) enum Style {
     Mixed,
     /// Mostly zeros, which make 64-bit values of the others and pass tests for null.
     Sparse,
+    /// Gives each unknown another edge value for each number below [`SWEEP_LENGTH`], and so all.
+    Sweep(u32),
 }
 
 /// What stands where a value is undefined.
@@ -60,6 +62,8 @@ const EDGES: &[u32] = &[
     0x3c00_3c00, 0x8000_8000, 0x7c00_fc00, 0x7e00_0001, 0x7fff_7fff,
 ];
 
+pub(crate) const SWEEP_LENGTH: u32 = EDGES.len() as u32;
+
 impl State<'_> {
     pub(crate) fn draw(&self, key: u64) -> u32 {
         if !self.chosen.is_empty()
@@ -67,13 +71,15 @@ impl State<'_> {
         {
             return value;
         }
-        self.styled(self.style, mix(self.seed, key))
+        let seed = if let Style::Sweep(_) = self.style { 0 } else { self.seed };
+        self.styled(self.style, mix(seed, key))
     }
 
     fn styled(&self, style: Style, hash: u64) -> u32 {
         let (word, choice) = (hash as u32, (hash >> 32) as usize);
         match style {
             Style::Random => word,
+            Style::Sweep(number) => EDGES[(word as usize + number as usize) % EDGES.len()],
             Style::Moderate => {
                 let (high, low) =
                     (0x3e80 + (choice & 0xfff) % 0x1c0, 0x3000 + (word & 0x7fff) % 0x1400);

@@ -1,10 +1,10 @@
 //! Walks back from an observed difference, on both sides at once, to where it begins.
 
 use super::log::{Log, Spot, Write};
-use crate::interp::bits::{low_bits, mix, mix_all};
+use crate::interp::bits::{low_bits, mix_all};
 use crate::interp::lanes::Seats;
-use crate::interp::program::{Action, View};
-use rustc_hash::FxHashSet;
+use crate::interp::program::{Action, Home, View};
+use rustc_hash::FxHashMap;
 
 pub(super) struct Blame {
     /// An operand that differs, in the input and in the output.
@@ -24,8 +24,8 @@ pub(super) enum Excuse {
 pub(super) struct Walker<'a> {
     logs: &'a [Log<'a>; 2],
     seats: Seats,
-    /// What each of the input's results was made by and of.
-    known: FxHashSet<u64>,
+    /// How often each side made each result, by its signature.
+    counts: FxHashMap<u64, [u32; 2]>,
 }
 
 fn signature(log: &Log, write: Write) -> u64 {
@@ -33,7 +33,10 @@ fn signature(log: &Log, write: Write) -> u64 {
     let bits = low_bits(log.dest(write).field.bits);
     let value = lanes.digest(step.block.into(), &log.value(write).map(|value| value & bits));
     if step.action.is_move() {
-        return mix(value, step.origin.map_or(0, |(_, opcode)| opcode.index() as u64));
+        let slot = log.sources(write.entry)[write.result as usize].field.slots[0];
+        let is_constant = matches!(log.program.homes[slot as usize], Home::Constant(_));
+        let opcode = step.origin.map_or(0, |(_, opcode)| opcode.index() as u64);
+        return mix_all([value, opcode, is_constant.into()]);
     }
     let identity = step.action.identity().min(step.action.swapped_identity().unwrap_or(u64::MAX));
     let operands = (0..step.sources.len()).map(|it| lanes.digest(0, log.operand(write.entry, it)));
@@ -42,16 +45,22 @@ fn signature(log: &Log, write: Write) -> u64 {
 
 impl<'a> Walker<'a> {
     pub(super) fn new(logs: &'a [Log<'a>; 2], seats: Seats) -> Self {
-        let results = |entry: u32| {
-            (0..logs[0].step(entry).dests.len() as u32).map(move |result| Write { entry, result })
-        };
-        let writes = (0..logs[0].entries.len() as u32).flat_map(results);
-        Self { logs, seats, known: writes.map(|write| signature(&logs[0], write)).collect() }
+        let mut counts: FxHashMap<u64, [u32; 2]> = FxHashMap::default();
+        for (side, log) in logs.iter().enumerate() {
+            for entry in 0..log.entries.len() as u32 {
+                for result in 0..log.step(entry).dests.len() as u32 {
+                    counts.entry(signature(log, Write { entry, result })).or_default()[side] += 1;
+                }
+            }
+        }
+        Self { logs, seats, counts }
     }
 
-    /// Whether the input made the same value in the same way.
+    /// Whether the input made the same value in the same way. Moves of one value are too common to
+    /// stand for each other, so the output must not have more of them.
     pub(super) fn is_known(&self, write: Write) -> bool {
-        self.known.contains(&signature(&self.logs[1], write))
+        let [old, new] = self.counts[&signature(&self.logs[1], write)];
+        old > 0 && (new <= old || !self.logs[1].step(write.entry).action.is_move())
     }
 
     pub(super) fn blame(&self, observed: [Spot; 2]) -> Result<Blame, Excuse> {

@@ -62,7 +62,17 @@ impl Describer<'_> {
                 quote(self.functions[1], new.step(observed[1].entry)),
                 self.operand_name(observed[1]),
             );
-            notes.push(format!("It shows at {step}, whose {name} is {actual}, not {expected}."));
+            let is_vector = |entry: u32| new.step(entry).reach != Reach::Scalar;
+            let has_own_lane =
+                is_vector(observed[1].entry) && (!is_vector(entry) || observed[1].lane != lane);
+            let lane = if has_own_lane {
+                format!(" in lane {}", self.state.seats.of(observed[1].lane))
+            } else {
+                String::new()
+            };
+            notes.push(format!(
+                "It shows at {step}, whose {name}{lane} is {actual}, not {expected}."
+            ));
         }
         notes.extend(self.lanes_note());
         notes.extend(path_note(turns));

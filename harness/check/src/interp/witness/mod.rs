@@ -11,7 +11,7 @@ mod slice;
 pub use counterexample::{Counterexample, Input, Site, Value};
 pub(crate) use describe::quote;
 
-use super::machine::{Atlas, Pilot, State};
+use super::machine::{Atlas, Machine, Pilot, Replay, State, Turn, Undefined};
 use super::pair::{ALL_PROBES, Mismatch, Pair};
 use super::program::{Action, Program};
 use blame::{Excuse, Walker};
@@ -99,19 +99,50 @@ impl<'a> Case<'a> {
         let observed = observed(&pair, &logs, mismatch)
             .ok_or("the output takes another branch, for no condition that it reads")?;
         let walker = Walker::new(&logs, state.seats);
-        self.check_opcodes(&logs, &slice::unknowns(&logs, &walker, observed, false))?;
+        let drawn = slice::unknowns(&logs, &walker, observed, false);
+        self.check_opcodes(&logs, &drawn)?;
+        if self.draws_from_undefined(&pair.turns, state, &logs[0], &drawn) {
+            return Err(self.excuse(&logs[1], &Excuse::Undefined(observed[1].entry)));
+        }
         let blame = walker.blame(observed).map_err(|excuse| self.excuse(&logs[1], &excuse))?;
         let describer = Describer { functions: self.functions, logs: &logs, state };
         let unknowns = slice::unknowns(&logs, &walker, observed, true);
         let found = describer.counterexample(&blame, observed, &unknowns, &pair.turns);
         let mut found = found.ok_or("an input register differs")?;
-        if mismatch.place.is_some_and(|place| pair.is_undefined_after(state, mismatch.event, place))
+        // A computed float varies too, in its NaNs.
+        let is_copied = blame.wrong.is_none_or(|(it, _)| logs[1].step(it.entry).action.is_move());
+        if is_copied
+            && mismatch
+                .place
+                .is_some_and(|place| pair.is_undefined_after(state, mismatch.event, place))
         {
             found
                 .notes
                 .insert(0, "The output's value is undefined there. Junk stands in for it.".into());
         }
         Ok(found)
+    }
+
+    /// Whether one of the input's uninterpreted results has an undefined operand. Probes can miss
+    /// that, since a seeded result is often the same small number again.
+    fn draws_from_undefined(
+        &self,
+        turns: &[Turn],
+        state: &State,
+        log: &Log,
+        drawn: &[Unknown],
+    ) -> bool {
+        let differs_under = |probe: u32| {
+            let state = State { undefined: Undefined::Probe(probe), ..state.clone() };
+            let mut probed = Log::new(log.program);
+            Machine::new(log.program).run(&state, &mut Replay(turns.iter()), &mut probed);
+            drawn.iter().filter(|it| it.side == 0).any(|it| {
+                let (own, other) =
+                    (log.entry(it.write.entry), probed.entries.get(it.write.entry as usize));
+                other.is_none_or(|other| own.lanes.keep(&own.seeds) != own.lanes.keep(&other.seeds))
+            })
+        };
+        (0..2).any(differs_under)
     }
 
     /// The results of two different uninterpreted opcodes always differ, which proves nothing.

@@ -1,0 +1,7 @@
+mod counterexamples;
+mod every_opcode;
+mod lanes;
+mod operands;
+mod reach;
+mod support;
+mod undefined;

@@ -1,0 +1,49 @@
+//! The output may refine what the input leaves open, and nothing else.
+
+use crate::support::{doubted, equivalent, miscompile, observing};
+
+#[test]
+fn anything_may_replace_an_undefined_value() {
+    equivalent("gfx900", &observing("%9:vgpr_32 = <<IMPLICIT_DEF|V_MOV_B32_e32 7;e>>"));
+    equivalent("gfx900", &observing("%9:vgpr_32 = COPY <<undef %1|%0>>"));
+}
+
+#[test]
+fn nothing_may_become_undefined() {
+    miscompile("gfx900", &observing("%9:vgpr_32 = <<V_MOV_B32_e32 7;e|IMPLICIT_DEF>>"));
+    let found = miscompile("gfx900", &observing("%9:vgpr_32 = COPY <<|undef >>%0"));
+    assert!(found.notes[0].contains("undefined"), "{found}");
+}
+
+#[test]
+fn defined_bits_beside_undefined_ones_still_count() {
+    let lines = "%2:vgpr_32 = IMPLICIT_DEF\n%9:vgpr_32 = <<V_OR_B32_e32 1, %2|V_MOV_B32_e32 2>>;e";
+    miscompile("gfx900", &observing(lines));
+}
+
+#[test]
+fn a_change_in_what_is_computed_from_the_undefined_is_only_doubted() {
+    let lines = "%2:vgpr_32 = IMPLICIT_DEF\n%3:vgpr_32 = V_MOV_B32_e32 5;e\n%9:vgpr_32 = V_ADD_U32_e32 <<%3|?>>, %2;e";
+    equivalent("gfx900", &observing(&lines.replace('?', "5")));
+    doubted("gfx900", &observing(&lines.replace('?', "6")), "undefined");
+    let lines = "%2:sreg_64 = IMPLICIT_DEF\n%3:sreg_64_xexec = S_LOAD_DWORDX2_IMM %2, 0, 0\n%9:sreg_32 = COPY %3.<<sub0|sub1>>";
+    doubted("gfx900", &observing(lines), "undefined");
+}
+
+#[test]
+fn a_left_over_implicit_def_does_not_upset_the_others() {
+    let lines = "<<|%3:vgpr_32 = IMPLICIT_DEF>>\n%2:vgpr_32 = IMPLICIT_DEF\n%9:vgpr_32 = V_RCP_F32_e32 %2;f";
+    equivalent("gfx900", &observing(lines));
+}
+
+#[test]
+fn all_nans_are_one_value() {
+    equivalent("gfx900", &observing("%9:vgpr_32 = <<V_MUL_F32_e32 1065353216, %0;f|COPY %0>>"));
+}
+
+#[test]
+fn the_zeros_are_one_value_only_under_nsz() {
+    let body = observing("%9:vgpr_32 = <<? V_ADD_F32_e32 0, %0;f|COPY %0>>");
+    equivalent("gfx900", &body.replace('?', "nsz"));
+    assert_eq!(miscompile("gfx900", &body.replace('?', "")).actual.hex(), "0x80000000");
+}
