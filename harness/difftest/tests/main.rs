@@ -9,6 +9,7 @@ mod finding_cases;
 mod fold;
 mod misbehaving_llc;
 mod other_releases;
+mod reduce;
 mod reports;
 mod saved_files;
 mod support;

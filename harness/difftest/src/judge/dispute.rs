@@ -28,6 +28,7 @@ pub(super) fn examine(
     input: &Reader,
     llc: &Llc,
     target: &Target,
+    may_start_llc: bool,
 ) -> Result<()> {
     let mut disputes: Vec<(Dispute, &mut Hearing)> =
         hearings.iter_mut().filter_map(|it| Some((it.dispute.take()?, it))).collect();
@@ -50,7 +51,11 @@ pub(super) fn examine(
         });
     });
     // Another release's objection would say nothing about us.
-    if llc.is_reference() { verify_ours(disputes, input, llc, target) } else { Ok(()) }
+    if may_start_llc && llc.is_reference() {
+        verify_ours(disputes, input, llc, target)
+    } else {
+        Ok(())
+    }
 }
 
 struct Outputs<'a> {

@@ -22,7 +22,7 @@ pub(crate) use self::pair::judge_pair;
 use self::reader::Reader;
 use crate::config::Config;
 use crate::documents::{Document, Documents};
-use crate::llc::{Answer, Failure, Llc};
+use crate::llc::{Answer, Llc};
 use crate::results::{Blame, Outcome, Verdict};
 use crate::target::Target;
 
@@ -69,7 +69,7 @@ impl<'a> Judge<'a> {
             let mut judged = if is_empty[at] {
                 vec![rejected_file(source.name, target, "the file has no machine function")]
             } else {
-                self.judge_source(*source, target, &files[at].functions, answers)?
+                self.judge_source(*source, target, &files[at].functions, answers, true)?
             };
             judged.retain(|outcome| wanted(source.name, &outcome.function));
             outcomes.push(judged);
@@ -77,15 +77,16 @@ impl<'a> Judge<'a> {
         Ok(outcomes)
     }
 
-    /// The outcome of a source's only function, on which llc has been seen to fail like this.
-    pub(crate) fn judge_failure(
+    /// The outcome of a source's only function, for which llc has already answered. llc is not
+    /// started again, so only our own verifier sees our output.
+    pub(crate) fn judge_answer(
         &self,
         source: Source,
         target: &Target,
-        failure: Failure,
-    ) -> Result<Vec<Outcome>> {
-        let answer = Answer { failure: Some(failure), ..Answer::default() };
-        self.judge_source(source, target, &Documents::split(source.mir).functions, vec![answer])
+        answer: Answer,
+    ) -> Result<Option<Outcome>> {
+        let functions = Documents::split(source.mir).functions;
+        Ok(self.judge_source(source, target, &functions, vec![answer], false)?.pop())
     }
 
     fn ask_llc(&self, files: &[Documents], target: &Target) -> Result<Vec<Vec<Answer>>> {
@@ -107,6 +108,7 @@ impl<'a> Judge<'a> {
         target: &Target,
         functions: &[Document],
         answers: Vec<Answer>,
+        may_start_llc: bool,
     ) -> Result<Vec<Outcome>> {
         let (mir, flags) = (self.llc.in_our_numbers(source.mir), target.to_string());
         let hearings = Reader::with(source.name, &mir, target, Reading::AnyRelease, |input| {
@@ -115,7 +117,8 @@ impl<'a> Judge<'a> {
                 Hearing::open(outcome, function.text, answer, input, &self.config.normalizer)
             };
             let mut hearings: Vec<Hearing> = functions.par_iter().zip(answers).map(hear).collect();
-            dispute::examine(&mut hearings, input, self.llc, target).map(|()| hearings)
+            dispute::examine(&mut hearings, input, self.llc, target, may_start_llc)
+                .map(|()| hearings)
         })?;
         Ok(hearings.into_par_iter().map(|hearing| self.close(hearing)).collect())
     }

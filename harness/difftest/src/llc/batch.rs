@@ -40,14 +40,18 @@ impl Llc {
     }
 
     /// Runs the pass and the verifier on the functions at `chosen`, which is sorted, but only up to
-    /// the first on which llc fails. Nothing is run twice, so the failure may be a flaky one.
+    /// the first on which llc fails. A crash is not repeated, so it may be a flaky one.
     pub(crate) fn first_failure(
         &self,
         file: &Documents,
         chosen: &[usize],
         target: &Target,
-    ) -> Result<Option<(usize, Failure)>> {
-        Batch::new(self, file, target, PASS, true).first_failure(chosen)
+    ) -> Result<Option<(usize, Answer)>> {
+        let mut batch = Batch::new(self, file, target, PASS, true);
+        let Some((at, failure)) = batch.first_failure(chosen)? else { return Ok(None) };
+        batch.fail(&[at], failure);
+        batch.print_invalid_functions()?;
+        Ok(Some((at, batch.answers.swap_remove(at))))
     }
 
     /// Only reads and verifies each function. What llc objects to is `Refused`.

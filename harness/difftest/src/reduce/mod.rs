@@ -91,15 +91,15 @@ struct Reduction<'a, F> {
 impl<F: FnMut(&Reduced)> Reduction<'_, F> {
     fn run(&mut self, judge: &Judge, finding: &Outcome) -> Result<()> {
         let whole = self.best.clone();
-        let patient = Oracle::new(judge, finding);
+        let thorough = Oracle::thorough(judge, finding);
         let hasty_llc = oracle::hasty_llc(judge.llc, finding, self.mir, self.target)?;
         let hasty_judge = Judge::new(&hasty_llc, judge.config);
-        // If what the tight limits found does not hold under the user's, theirs must do for the search.
-        for oracle in [&Oracle::new(&hasty_judge, finding), &patient] {
+        // The second search is only for when the result of the first does not stand up.
+        for oracle in [&Oracle::hasty(&hasty_judge, finding), &thorough] {
             let (search, is_finished) = self.search(oracle, judge)?;
             let target = search.best().map(|best| (best, target_of(best, self.target)));
             if let Some((best, target)) = target
-                && let Some(outcome) = patient.confirm(&best.mir(), &target)?
+                && let Some(outcome) = thorough.confirm(&best.mir(), &target)?
             {
                 self.best = Reduced { outcome, is_minimal: is_finished, ..self.best.clone() };
                 return Ok(());

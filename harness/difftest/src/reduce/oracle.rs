@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use crate::documents::Documents;
 use crate::judge::{Judge, Source};
-use crate::llc::{Failure, FailureKind, Llc};
+use crate::llc::{Answer, Failure, FailureKind, Llc};
 use crate::process::Limits;
 use crate::report;
 use crate::results::{Blame, Outcome, Side, Verdict, Verifier};
@@ -25,11 +25,19 @@ pub(super) struct Oracle<'a> {
     judge: &'a Judge<'a>,
     finding: &'a Outcome,
     cause: Option<String>,
+    /// It does not repeat a failure, nor show our output to llc's verifier. So it can be wrong.
+    is_hasty: bool,
 }
 
 impl<'a> Oracle<'a> {
-    pub(super) fn new(judge: &'a Judge<'a>, finding: &'a Outcome) -> Oracle<'a> {
-        Oracle { judge, finding, cause: report::cause(finding) }
+    pub(super) fn thorough(judge: &'a Judge<'a>, finding: &'a Outcome) -> Oracle<'a> {
+        Oracle { judge, finding, cause: report::cause(finding), is_hasty: false }
+    }
+
+    /// It is thorough all the same about a finding in our own output.
+    pub(super) fn hasty(judge: &'a Judge<'a>, finding: &'a Outcome) -> Oracle<'a> {
+        let is_hasty = matches!(finding.blame, None | Some(Blame::Llc));
+        Oracle { is_hasty, ..Oracle::thorough(judge, finding) }
     }
 
     /// The position of the first function of `mir` that has the finding, and its outcome.
@@ -38,11 +46,20 @@ impl<'a> Oracle<'a> {
         mir: &str,
         target: &Target,
     ) -> Result<Option<(usize, Outcome)>> {
+        let file = Documents::split(mir);
         if self.stops_llc() {
-            return self.first_that_stops_llc(Documents::split(mir), target);
+            return self.first_that_stops_llc(&file, target);
         }
-        let outcomes = self.judge.judge(&self.finding.file, mir, target)?;
-        Ok(outcomes.into_iter().enumerate().find(|(_, outcome)| self.is_same(outcome)))
+        if !self.is_hasty {
+            let outcomes = self.judge.judge(&self.finding.file, mir, target)?;
+            return Ok(outcomes.into_iter().enumerate().find(|(_, it)| self.is_same(it)));
+        }
+        for (at, answer) in self.judge.llc.fold(&file, target)?.into_iter().enumerate() {
+            if let Some(outcome) = self.examine(&alone(&file, at), target, answer)? {
+                return Ok(Some((at, outcome)));
+            }
+        }
+        Ok(None)
     }
 
     /// Judges a file of one function in full, as a run would.
@@ -51,9 +68,12 @@ impl<'a> Oracle<'a> {
         Ok(outcomes.into_iter().find(|outcome| self.is_same(outcome)))
     }
 
+    /// A listed fault must stay that fault. One that is not listed may turn out to be, once the
+    /// rest of the function is out of the way.
     fn is_same(&self, outcome: &Outcome) -> bool {
         (outcome.verdict, outcome.blame) == (self.finding.verdict, self.finding.blame)
             && !outcome.flaky
+            && (self.finding.known.is_none() || outcome.known == self.finding.known)
             && report::cause(outcome) == self.cause
     }
 
@@ -68,46 +88,46 @@ impl<'a> Oracle<'a> {
 
     fn first_that_stops_llc(
         &self,
-        file: Documents,
+        file: &Documents,
         target: &Target,
     ) -> Result<Option<(usize, Outcome)>> {
         let mut left: Vec<usize> = (0..file.functions.len()).collect();
-        while let Some((at, failure)) = self.judge.llc.first_failure(&file, &left, target)? {
-            let ir = file.ir.as_ref().map_or("", |ir| ir.text);
-            let mir = [ir, file.functions[at].text].concat();
+        while let Some((at, answer)) = self.judge.llc.first_failure(file, &left, target)? {
             // llc reads every function before it runs the pass on any.
-            let has_run = failure.kind != FailureKind::Refused;
-            if let Some(outcome) = self.examine(&mir, target, failure)? {
+            if answer.failure.as_ref().is_some_and(|it| it.kind == FailureKind::Refused) {
+                left.retain(|&other| other != at);
+            } else if let Some(outcome) = self.examine(&alone(file, at), target, answer)? {
                 return Ok(Some((at, outcome)));
+            } else {
+                left.retain(|&other| other > at);
             }
-            left.retain(|&other| other > at || other < at && !has_run);
         }
         Ok(None)
     }
 
-    /// The outcome of a function that llc failed on, if it is the finding.
-    fn examine(&self, mir: &str, target: &Target, failure: Failure) -> Result<Option<Outcome>> {
-        match failure.kind {
-            FailureKind::Refused => Ok(None),
-            // On a busy machine, llc can run out of a tight limit without being stuck.
-            FailureKind::TimedOut if is_in_pass(self.finding) && !failure.log.contains(IN_PASS) => {
-                self.confirm(mir, target).map(|outcome| outcome.filter(is_in_pass))
-            }
-            // These are too slow to repeat for every candidate. The last one is repeated.
-            FailureKind::TimedOut | FailureKind::OutOfMemory => {
-                let source = Source { name: &self.finding.file, mir };
-                let outcomes = self.judge.judge_failure(source, target, failure)?;
-                Ok(outcomes.into_iter().find(|outcome| self.is_same(outcome)))
-            }
-            FailureKind::Invalid | FailureKind::Crashed => self.confirm(mir, target),
+    /// The outcome of the only function of `mir`, if it is the finding.
+    fn examine(&self, mir: &str, target: &Target, answer: Answer) -> Result<Option<Outcome>> {
+        // On a busy machine, llc can run out of a tight limit without being stuck in the pass.
+        let is_only_slow = |failure: &Failure| {
+            failure.kind == FailureKind::TimedOut
+                && was_in_pass(self.finding.log.as_deref())
+                && !was_in_pass(Some(&failure.log))
+        };
+        if !self.is_hasty || answer.failure.as_ref().is_some_and(is_only_slow) {
+            let outcome = self.confirm(mir, target)?;
+            return Ok(outcome.filter(|it| !self.is_hasty || was_in_pass(it.log.as_deref())));
         }
+        let source = Source { name: &self.finding.file, mir };
+        Ok(self.judge.judge_answer(source, target, answer)?.filter(|it| self.is_same(it)))
     }
 }
 
-const IN_PASS: &str = "Running pass 'SI Fold Operands'";
+fn alone(file: &Documents, at: usize) -> String {
+    [file.ir.as_ref().map_or("", |ir| ir.text), file.functions[at].text].concat()
+}
 
-fn is_in_pass(outcome: &Outcome) -> bool {
-    outcome.log.as_ref().is_some_and(|log| log.contains(IN_PASS))
+fn was_in_pass(log: Option<&str>) -> bool {
+    log.is_some_and(|log| log.contains("Running pass 'SI Fold Operands'"))
 }
 
 /// The same llc under limits so tight that a candidate which hangs it costs little.

@@ -15,10 +15,13 @@ impl Reduced {
         let mut comment = vec![
             format!("RUN: llc {target} -run-pass={PASS} -verify-machineinstrs %s -o -{filter}"),
             String::new(),
-            format!("{} ({}).", self.what_happens(llc), self.cause()),
+            format!("{}:", self.what_happens(llc)),
         ];
-        comment
-            .extend(report::evidence_lines(&self.outcome).iter().map(|line| format!("  {line}")));
+        let mut evidence = report::evidence_lines(&self.outcome);
+        if !evidence.contains(&self.cause()) {
+            evidence.insert(0, self.cause());
+        }
+        comment.extend(evidence.iter().map(|line| format!("  {line}")));
         comment.extend(self.outcome.known.iter().map(|id| format!("Known as {}.", printable(id))));
         if !checks.is_empty() {
             comment

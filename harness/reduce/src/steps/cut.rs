@@ -2,7 +2,7 @@
 //!
 //! One that writes a physical register stays for as long as an instruction needs what it wrote.
 
-use difftest_amdgpu::PhysReg;
+use difftest_amdgpu::{PhysReg, op};
 use difftest_mir::{Block, Function, Inst, Instruction, RegFlags, Slot};
 use rustc_hash::FxHashSet;
 
@@ -30,13 +30,32 @@ impl Edit for Cut {
 
     fn apply(function: &mut Function, sites: &[Inst]) -> Option<()> {
         let mut doomed: FxHashSet<Inst> = sites.iter().copied().collect();
+        doom_whole_call_frames(function, &mut doomed);
         for block in function.blocks() {
             spare_needed_writes(function, block, &mut doomed);
             drop_stranded_reads(function, block, &doomed);
         }
-        let doomed: Vec<Inst> = sites.iter().copied().filter(|it| doomed.contains(it)).collect();
+        let doomed: Vec<Inst> = function.all_insts().filter(|it| doomed.contains(it)).collect();
         (!doomed.is_empty()).then(|| removal::remove(function, &doomed, Vec::new()))?
     }
+}
+
+/// The two instructions around a call must come as a pair, though a call is valid without them.
+fn doom_whole_call_frames(function: &Function, doomed: &mut FxHashSet<Inst>) {
+    let mut opened = None;
+    for inst in function.all_insts().filter(|&inst| is_call_frame(&function[inst])) {
+        if function[inst].opcode == op::ADJCALLSTACKUP {
+            opened = Some(inst);
+        } else if let Some(first) = opened.take()
+            && (doomed.contains(&first) || doomed.contains(&inst))
+        {
+            doomed.extend([first, inst]);
+        }
+    }
+}
+
+fn is_call_frame(instruction: &Instruction) -> bool {
+    matches!(instruction.opcode, op::ADJCALLSTACKUP | op::ADJCALLSTACKDOWN)
 }
 
 fn spare_needed_writes(function: &Function, block: Block, doomed: &mut FxHashSet<Inst>) {
@@ -78,7 +97,8 @@ fn drop_stranded_reads(function: &mut Function, block: Block, doomed: &FxHashSet
 
 fn writes(instruction: &Instruction) -> impl Iterator<Item = PhysReg> {
     let written = instruction.regs().filter(|it| it.is_def()).filter_map(|it| it.reg.as_physical());
-    written.filter(|&reg| !is_always_defined(reg))
+    // The stack pointer is defined with or without a call frame.
+    written.filter(|&reg| !is_always_defined(reg) && !is_call_frame(instruction))
 }
 
 fn reads(function: &Function, inst: Inst) -> impl Iterator<Item = (Slot, PhysReg)> {

@@ -24,7 +24,6 @@ use crate::Candidate;
 pub(crate) const STEPS: &[Step] = &[
     detach::DROP_IR,
     detach::STUB_IR,
-    text::FIELDS,
     text::LINES,
     Step::of::<cut::Cut>(),
     Step::of::<branches::Straighten<{ branches::NEAREST }>>(),
@@ -34,6 +33,7 @@ pub(crate) const STEPS: &[Step] = &[
     Step::of::<bypass::Bypass<1>>(),
     Step::of::<tidy::GatherSinks>(),
     Step::of::<simplify::Simplify>(),
+    text::FIELDS,
     Step::of::<tidy::ShareInputs>(),
     Step::of::<tidy::RenumberInputs>(),
 ];

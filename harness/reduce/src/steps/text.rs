@@ -1,14 +1,18 @@
 //! The steps that remove lines of the document.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
+
+use difftest_amdgpu::{PhysReg, op};
+use difftest_mir::Function;
 
 use super::Step;
 use crate::Candidate;
 
 /// Removes the YAML fields around the body, each with all that is indented under it.
 pub(super) const FIELDS: Step = Step {
-    count: |candidate| fields(&candidate.document).len(),
-    apply: |candidate, run| without(candidate, &fields(&candidate.document)[run]),
+    count: |candidate| fields(candidate).len(),
+    apply: |candidate, run| without(candidate, &fields(candidate)[run]),
 };
 
 /// Removes instructions from a function that we cannot read. Only llc can tell whether that is valid.
@@ -29,20 +33,38 @@ fn without(candidate: &Candidate, spans: &[Range<usize>]) -> Option<Candidate> {
     candidate.with_document(lines.concat())
 }
 
-fn fields(document: &str) -> Vec<Range<usize>> {
-    let lines: Vec<&str> = document.lines().take_while(|line| !line.starts_with("body:")).collect();
+fn fields(candidate: &Candidate) -> Vec<Range<usize>> {
+    let needs = candidate.function.as_ref().map(needs_of).unwrap_or_default();
+    let is_needed = |line: &&str| needs.iter().any(|need| line.contains(need));
+    let lines: Vec<&str> =
+        candidate.document.lines().take_while(|line| !line.starts_with("body:")).collect();
     let indent = |line: &str| line.len() - line.trim_start().len();
     let mut fields = Vec::new();
     let mut at = 0;
     while let Some(line) = lines.get(at) {
         let inner = lines[at + 1..].iter().take_while(|next| indent(next) > indent(line)).count();
-        if !KEPT_KEYS.iter().any(|key| line.starts_with(key)) {
+        if !KEPT_KEYS.iter().any(|key| line.starts_with(key))
+            && !lines[at..=at + inner].iter().any(is_needed)
+        {
             fields.push(at..at + 1 + inner);
         }
         // The lines under a dash are one item, which is no list of fields.
         at += if line.trim_start().starts_with("- ") { 1 + inner } else { 1 };
     }
     fields
+}
+
+/// What the fields have to mention for llc's verifier to accept the body: that it has call frames,
+/// and the registers that it uses without defining them, which they reserve.
+fn needs_of(function: &Function) -> BTreeSet<String> {
+    let instructions = || function.all_insts().map(|inst| &function[inst]);
+    let entry = function.blocks().take(1).flat_map(|entry| &function[entry].live_ins);
+    let physical = instructions().flat_map(|it| it.regs()).filter_map(|it| it.reg.as_physical());
+    let mut reserved: BTreeSet<PhysReg> = physical.collect();
+    entry.for_each(|live_in| _ = reserved.remove(&live_in.reg));
+    let has_frames = instructions().any(|it| it.opcode == op::ADJCALLSTACKUP);
+    let registers = reserved.iter().map(|reg| format!("${reg}"));
+    registers.chain(has_frames.then(|| "adjustsStack".to_owned())).collect()
 }
 
 pub(crate) fn instruction_lines(document: &str) -> Vec<Range<usize>> {
