@@ -70,6 +70,8 @@ pub(crate) fn is_optional(function: &Function, slot: Slot) -> bool {
             && operand.tied_to.is_none()
             && !operand.reg.as_physical().is_some_and(is_described)
     };
-    // In inline assembly, a flag word counts the operands that follow it.
-    !opcode.is_inline_asm() && operand.is_some_and(is_extra)
+    // In inline assembly, a flag word counts the operands that follow it. An indexed move names the
+    // whole of its array.
+    let needs_all = opcode.is_inline_asm() || opcode.name().contains("MOVREL");
+    !needs_all && operand.is_some_and(is_extra)
 }

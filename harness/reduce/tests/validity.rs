@@ -92,3 +92,26 @@ body: |
     );
     assert_all_valid(&mir, "f", "gfx900", &["ADJCALLSTACKDOWN", "SI_CALL", "V_XOR"]);
 }
+
+#[test]
+fn of_instructions_that_need_more_than_their_opcode_lists() {
+    let mir = "--- |
+  @table = external global i32
+  define void @f() { ret void }
+...
+---
+name: f
+tracksRegLiveness: true
+body: |
+  bb.0:
+    liveins: $vgpr0, $sgpr0_sgpr1_sgpr2_sgpr3_sgpr4_sgpr5_sgpr6_sgpr7
+    %0:vgpr_32 = COPY $vgpr0
+    %1:sgpr_256 = COPY $sgpr0_sgpr1_sgpr2_sgpr3_sgpr4_sgpr5_sgpr6_sgpr7
+    %2:vreg_128 = IMAGE_LOAD_V4_V1 %0, %1, 15, 0, 0, 0, 0, 0, 0, 0, implicit $exec :: (load (s128) from @table + 16)
+    $m0 = S_MOV_B32 1
+    %3:vgpr_32 = V_MOVRELS_B32_e32 %2.sub0, implicit $m0, implicit $exec, implicit %2
+    S_ENDPGM 0, implicit %3
+...
+";
+    assert_all_valid(mir, "f", "gfx803", &["IMAGE_LOAD", "V_MOVRELS"]);
+}

@@ -5,10 +5,10 @@
 
 use std::sync::Arc;
 
-use difftest_amdgpu::{OpcodeFlags, Subtarget};
-use difftest_mir::{Annotations, Function, Inst, Module, Operand};
+use difftest_amdgpu::Subtarget;
+use difftest_mir::{Function, Inst, Module, Operand};
 
-use super::Step;
+use super::{Step, annotations};
 use crate::Candidate;
 use crate::candidate::Setting;
 use crate::ir::Ir;
@@ -63,11 +63,7 @@ fn forget_ir(function: &mut Function) {
             function.remove(inst);
             continue;
         }
-        let mut annotations = Annotations::default();
-        // A generic load or store has its size nowhere else.
-        annotations.memory =
-            function[inst].annotations.memory.filter(|_| function[inst].is(OpcodeFlags::GENERIC));
-        function.set_annotations(inst, annotations);
+        annotations::strip(function, inst);
         for slot in (0..function[inst].operands.len()).rev().map(|index| inst.slot(index)) {
             if matches!(function[slot], Operand::Other(text) if function[text].starts_with('!')) {
                 function.remove_operand(slot);

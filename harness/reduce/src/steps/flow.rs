@@ -67,7 +67,7 @@ pub(super) fn settle(function: &mut Function, mut doomed: Vec<Inst>) -> Option<(
     }
     removal::remove(function, &doomed, released)?;
     function.retain_blocks(|block| is_kept[block.index()]);
-    drop_branches_to_next(function);
+    branches_to_next(function).into_iter().for_each(|branch| function.remove(branch));
     Some(())
 }
 
@@ -90,16 +90,17 @@ fn prune_phi(function: &mut Function, phi: Inst) -> Vec<VReg> {
     released
 }
 
-fn drop_branches_to_next(function: &mut Function) {
-    for (block, next) in function.blocks().zip(function.blocks().skip(1)) {
-        let Some(last) = function.last_inst(block) else { continue };
+/// The branches that a block can do without, by falling through.
+pub(super) fn branches_to_next(function: &Function) -> Vec<Inst> {
+    let needless = |(block, next): (Block, Block)| {
+        let last =
+            function.last_inst(block).filter(|&last| function[last].opcode == op::S_BRANCH)?;
         // LLVM lowers SI_IF and its like together with the branch that follows them.
         let follows_pseudo = function
             .previous_inst(last)
             .is_some_and(|it| is_transfer(&function[it]) && !function[it].is(OpcodeFlags::SOPP));
         let goes_next = function[last].operands.first() == Some(&Operand::Block(next));
-        if function[last].opcode == op::S_BRANCH && goes_next && !follows_pseudo {
-            function.remove(last);
-        }
-    }
+        (goes_next && !follows_pseudo).then_some(last)
+    };
+    function.blocks().zip(function.blocks().skip(1)).filter_map(needless).collect()
 }

@@ -2,6 +2,7 @@
 //!
 //! A step lists its sites in the order of the text, and changes any run of them at once.
 
+mod annotations;
 mod branches;
 mod bypass;
 mod cut;
@@ -31,6 +32,7 @@ pub(crate) const STEPS: &[Step] = &[
     Step::of::<merge::Merge>(),
     Step::of::<bypass::Bypass<0>>(),
     Step::of::<bypass::Bypass<1>>(),
+    Step::of::<tidy::FallThrough>(),
     Step::of::<tidy::GatherSinks>(),
     Step::of::<simplify::Simplify>(),
     text::FIELDS,

@@ -3,7 +3,7 @@
 use difftest_amdgpu::{OperandName, PhysReg};
 use difftest_mir::{Annotations, Block, Function, Inst, InstFlags, Operand, RegFlags, Slot, VReg};
 
-use super::Edit;
+use super::{Edit, annotations};
 use crate::removal::is_optional;
 use crate::sinks;
 
@@ -70,7 +70,7 @@ impl Edit for Simplify {
                 }
                 Detail::LiveIn(block, reg) => function[block].live_ins.retain(|it| it.reg != reg),
                 Detail::Flag(inst, flag) => function.set_flags(inst, function[inst].flags - flag),
-                Detail::Annotations(inst) => function.set_annotations(inst, Annotations::default()),
+                Detail::Annotations(inst) => annotations::strip(function, inst),
                 Detail::Promise(slot) => function.edit_reg(slot, |it| it.without(PROMISES)),
                 Detail::Constant(slot) => function.set_operand(slot, Operand::Imm(0)),
                 Detail::Optional(slot) => sinks::remove_operand(function, slot),

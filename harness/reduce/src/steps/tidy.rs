@@ -1,4 +1,4 @@
-//! Clears up after the other steps: fewer sinks, and fewer inputs in lower registers.
+//! Clears up after the other steps: fewer branches and sinks, and fewer inputs in lower registers.
 
 use difftest_amdgpu::op;
 use difftest_mir::{Function, Inst, Slot, VReg};
@@ -6,6 +6,22 @@ use difftest_mir::{Function, Inst, Slot, VReg};
 use super::{Edit, flow};
 use crate::inputs::{self, Input, Inputs};
 use crate::sinks;
+
+/// Removes a branch to the next block.
+pub(super) struct FallThrough;
+
+impl Edit for FallThrough {
+    type Site = Inst;
+
+    fn sites(function: &Function) -> Vec<Inst> {
+        flow::branches_to_next(function)
+    }
+
+    fn apply(function: &mut Function, sites: &[Inst]) -> Option<()> {
+        sites.iter().for_each(|&branch| function.remove(branch));
+        Some(())
+    }
+}
 
 /// Moves what a sink reads to the end of the program.
 pub(super) struct GatherSinks;
