@@ -10,6 +10,7 @@ mod fold;
 mod misbehaving_llc;
 mod other_releases;
 mod reduce;
+mod regressions;
 mod reports;
 mod saved_files;
 mod support;

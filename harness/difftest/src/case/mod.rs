@@ -15,6 +15,7 @@ use self::run_lines::{Invocation, RunLines};
 pub(crate) use self::source::read_text;
 use crate::config::Config;
 use crate::llc::{Failure, Llc};
+use crate::results;
 use crate::target::{self, DEFAULT_TRIPLE, Target};
 
 static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
@@ -73,6 +74,11 @@ impl Case {
             Case::Mir(text) | Case::Ir(text) => text.as_bytes(),
             Case::Bitcode(bytes) => bytes,
         }
+    }
+
+    /// Tells an edit of IR from a change in how llc lowers it. MIR has none.
+    pub(crate) fn program_hash(&self) -> Option<String> {
+        (!matches!(self, Case::Mir(_))).then(|| results::hash(self.bytes()))
     }
 
     fn text(&self) -> &str {

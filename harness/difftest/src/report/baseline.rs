@@ -58,9 +58,13 @@ impl Baseline {
 
 fn change(now: &Outcome, before: Option<&Outcome>, strict: bool) -> Change {
     let differ = |a: &Option<String>, b: &Option<String>| a.is_some() && b.is_some() && a != b;
-    let edited = before.is_some_and(|before| differ(&now.input_hash, &before.input_hash));
+    let other_input = before.filter(|before| differ(&now.input_hash, &before.input_hash));
+    let relowered = other_input.is_some_and(|before| {
+        now.program_hash.is_some() && now.program_hash == before.program_hash
+    });
+    let edited = other_input.is_some() && !relowered;
     let moved_from = before.filter(|before| !edited && differ(&now.llc_hash, &before.llc_hash));
-    let lost_fold = moved_from.is_some_and(|before| lost_a_fold(now, before));
+    let lost_fold = !relowered && moved_from.is_some_and(|before| lost_a_fold(now, before));
     let finding_before = before.filter(|before| before.verdict.is_finding(strict));
     let status = match (now.verdict.is_finding(strict), finding_before) {
         _ if lost_fold => Status::New,
@@ -72,6 +76,7 @@ fn change(now: &Outcome, before: Option<&Outcome>, strict: bool) -> Change {
     Change {
         status,
         edited,
+        relowered,
         moved: moved_from.is_some(),
         lost_fold,
         added: before.is_none(),

@@ -63,7 +63,7 @@ fn llc_alone(outcome: &Outcome, llc: &Llc, file: &str) -> String {
     }
 }
 
-pub(super) fn is_ir(file: &str) -> bool {
+fn is_ir(file: &str) -> bool {
     file.ends_with(".ll") || file.ends_with(".bc")
 }
 

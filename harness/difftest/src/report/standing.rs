@@ -61,6 +61,7 @@ pub(super) fn tags(outcome: &Outcome, run: &Run) -> Vec<&'static str> {
         ("lost fold", lost_fold(outcome)),
         ("moved", change.is_some_and(|it| it.moved)),
         ("edited", change.is_some_and(|it| it.edited)),
+        ("relowered", change.is_some_and(|it| it.relowered)),
         ("added", change.is_some_and(|it| it.added)),
         ("flaky", outcome.flaky),
     ];

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::standing::Standing;
 use super::summary::Moved;
-use super::{Summary, commands, plain};
+use super::{Summary, plain};
 use crate::results::{Blame, Checked, Llc, Outcome, Run, RunKind, Verdict};
 
 /// Such as `1,204 functions`.
@@ -130,10 +130,8 @@ pub(super) fn changes(outcome: &Outcome) -> Vec<String> {
     lines.extend(
         change.verdict_before.map(|verdict| format!("The baseline's verdict was {verdict}.")),
     );
-    if change.edited && commands::is_ir(&outcome.file) {
-        lines.push(
-            "The pass's input changed: the case was edited, or is lowered differently.".into(),
-        );
+    if change.relowered {
+        lines.push("The IR is unchanged, but llc's earlier passes lower it differently.".into());
     } else if change.edited {
         lines.push("The case was edited, so a different output says nothing about llc.".into());
     }

@@ -19,6 +19,9 @@ pub(crate) struct Outcome {
     pub input_hash: Option<String>,
     /// Of llc's normalized output, if it printed one.
     pub llc_hash: Option<String>,
+    /// Of the IR file, for a case that llc lowered. A new llc can change its input with no edit.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub program_hash: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub counts: Option<Counts>,
     /// One line on why, for a verdict that no problem or counterexample explains.
@@ -64,6 +67,7 @@ impl Outcome {
             checked: Checked::None,
             input_hash: None,
             llc_hash: None,
+            program_hash: None,
             counts: None,
             reason: None,
             problems: Vec::new(),
@@ -141,7 +145,10 @@ pub(crate) struct Change {
     /// The input is not the baseline's, so a different output says nothing about llc.
     #[serde(default, skip_serializing_if = "is_default")]
     pub edited: bool,
-    /// The input is the same and llc's output is not.
+    /// The IR is the same, and llc's earlier passes make another input of it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub relowered: bool,
+    /// The case is the same and llc's output is not.
     #[serde(default, skip_serializing_if = "is_default")]
     pub moved: bool,
     #[serde(default, skip_serializing_if = "is_default")]

@@ -39,8 +39,12 @@ pub(crate) struct Text {
 
 impl Text {
     pub(crate) fn hash(&self) -> String {
-        format!("{:016x}", xxh3_64(self.normalized.as_bytes()))
+        hash(self.normalized.as_bytes())
     }
+}
+
+pub(crate) fn hash(bytes: &[u8]) -> String {
+    format!("{:016x}", xxh3_64(bytes))
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -121,8 +121,7 @@ fn run_job(
             Ok(case) => match case.mir(lowering, job.target)? {
                 Err(failure) => (failure.reason, Some(failure.log)),
                 Ok(mir) => {
-                    let is_lowered = !matches!(case, crate::case::Case::Mir(_));
-                    inputs.push((&*file.name, mir, is_lowered));
+                    inputs.push((&*file.name, mir, case.program_hash()));
                     continue;
                 }
             },
@@ -135,10 +134,13 @@ fn run_job(
         }
     }
     // IR that only declares things is not malformed. It has nothing to judge.
-    inputs.retain(|(_, mir, is_lowered)| !is_lowered || mir.contains("\nname:"));
+    inputs.retain(|(_, mir, program_hash)| program_hash.is_none() || mir.contains("\nname:"));
     let sources: Vec<Source> = inputs.iter().map(|(name, mir, _)| Source { name, mir }).collect();
     let mut outcomes =
         judge.judge_all(&sources, job.target, |file, function| selection.wants(file, function))?;
+    for (outcomes, (_, _, program_hash)) in outcomes.iter_mut().zip(&inputs) {
+        outcomes.iter_mut().for_each(|outcome| outcome.program_hash.clone_from(program_hash));
+    }
     outcomes.append(&mut refused);
     Ok(outcomes)
 }

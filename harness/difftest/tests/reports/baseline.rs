@@ -69,6 +69,33 @@ fn an_edited_case_is_not_a_changed_llc() {
 }
 
 #[test]
+fn a_program_that_llc_lowers_differently_is_not_edited() {
+    let sandbox = Sandbox::new();
+    let program = |constant: i32| {
+        let function =
+            format!("define i32 @f(i32 %x) {{\n %y = xor i32 %x, {constant}\n ret i32 %y\n}}");
+        sandbox
+            .write("f.ll", format!("; RUN: llc -mtriple=amdgcn -mcpu=gfx900 < %s\n{function}\n"));
+    };
+    let change = |llc: &str| {
+        sandbox.run_with(llc, "f.ll --baseline before.json").exits(0);
+        sandbox.results("out")[0]["change"].clone()
+    };
+    program(1000);
+    sandbox.run("f.ll").exits(0);
+    sandbox.write("before.json", sandbox.read("out/results.json"));
+
+    let llc = crate::support::llc();
+    let other_selector = sandbox.script("llc", &format!("exec '{llc}' -global-isel \"$@\""));
+    let relowered = change(&other_selector);
+    assert_eq!((&relowered["relowered"], &relowered["edited"]), (&json!(true), &Value::Null));
+
+    program(2000);
+    let edited = change(&llc);
+    assert_eq!((&edited["relowered"], &edited["edited"]), (&Value::Null, &json!(true)));
+}
+
+#[test]
 fn functions_that_came_and_went_are_counted() {
     let sandbox = Sandbox::new();
     compare(&sandbox, &[matching("went")], &[invalid("came", "bad")])

@@ -1,0 +1,66 @@
+//! Each release's faults get the right verdict and blame, and the list of known faults has them.
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use crate::support::{Sandbox, llc, repository};
+
+const EXPECTED: &str = include_str!("fixtures/releases.tsv");
+
+fn has_the_expected_faults(release: &str, llc: &str) {
+    let lines = EXPECTED.lines().filter(|line| !line.starts_with('#'));
+    let rows: Vec<Vec<&str>> = lines.map(|line| line.split('\t').collect()).collect();
+    let column = rows[0].iter().position(|name| *name == release).unwrap();
+    let path = |row: &[&str]| format!("cases/regressions/{}.mir", row[0]);
+    let paths: Vec<String> = rows[1..].iter().map(|row| path(row)).collect();
+
+    let sandbox = Sandbox::new();
+    // Where llc allocates without end, it needs the time to meet the memory limit.
+    let timeout = if rows.iter().any(|row| row[column] == "timeout") { 10 } else { 60 };
+    sandbox.run_with(llc, &format!("--timeout {timeout} {}", paths.join(" ")));
+    let results = sandbox.results("out");
+    for row in &rows[1..] {
+        let result = results.iter().find(|it| it["file"] == path(row)).unwrap();
+        let field = |name: &str| result[name].as_str().unwrap_or("");
+        let found = match field("verdict") {
+            "match" | "equivalent" => ("ok", field("blame"), field("known")),
+            verdict => (verdict, field("blame"), field("known")),
+        };
+        let expected = match row[column] {
+            "ok" => ("ok", "", ""),
+            "rejected" => ("rejected", "input", ""),
+            fault => (fault, "llc", row[0]),
+        };
+        assert_eq!(found, expected, "{} on {release}", row[0]);
+    }
+}
+
+macro_rules! releases {
+    ($($name:ident: $release:literal),*) => {$(
+        #[test]
+        fn $name() {
+            has_the_expected_faults($release, $release);
+        }
+    )*};
+}
+
+releases!(
+    llc_17_0_6: "17.0.6", llc_18_1_8: "18.1.8", llc_19_1_0: "19.1.0", llc_20_1_0: "20.1.0",
+    llc_20_1_8: "20.1.8", llc_21_1_0: "21.1.0", llc_21_1_8: "21.1.8", llc_22_1_0: "22.1.0"
+);
+
+#[test]
+fn the_reference_llc() {
+    has_the_expected_faults("22.1.8", &llc());
+}
+
+#[test]
+fn the_manual_lists_the_faults_that_the_reference_llc_shows() {
+    let sandbox = Sandbox::new();
+    sandbox.run("cases/regressions").exits(0);
+    let shown: BTreeSet<String> =
+        sandbox.rows(&["known"]).into_iter().filter(|id| !id.is_empty()).collect();
+    let manual = fs::read_to_string(repository("docs/known-faults.md")).unwrap();
+    let id = |line: &str| Some(line.strip_prefix("| [")?.split_once(']')?.0.to_owned());
+    assert_eq!(manual.lines().filter_map(id).collect::<BTreeSet<_>>(), shown);
+}
