@@ -17,7 +17,8 @@
 //! assert_eq!(best.mir(), "---\nname: f\nbody: |\n  bb.0:\n    S_SLEEP 1\n    S_ENDPGM 0\n...\n");
 //! ```
 //!
-//! Every step keeps a valid function valid, and none makes a defined value undefined.
+//! Every step keeps a valid function valid, and none leaves a register that is read without its
+//! definition. Which lanes a definition reaches can change, since the exec mask is a value too.
 
 mod batch;
 mod candidate;
