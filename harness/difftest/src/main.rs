@@ -6,6 +6,7 @@ mod commands;
 mod config;
 mod diagnostic;
 mod documents;
+mod fuzz;
 mod judge;
 mod llc;
 mod lock;

@@ -209,6 +209,14 @@ pub(crate) fn handle_interrupts() -> Result<()> {
     .context("cannot handle Ctrl-C")
 }
 
+/// Runs `work`, which saves what Ctrl-C would lose, as if there had been none yet.
+pub(crate) fn despite_interrupt<T>(work: impl FnOnce() -> T) -> T {
+    let was_interrupted = INTERRUPTED.swap(false, Ordering::SeqCst);
+    let result = work();
+    INTERRUPTED.fetch_or(was_interrupted, Ordering::SeqCst);
+    result
+}
+
 pub(crate) fn interrupted() -> bool {
     INTERRUPTED.load(Ordering::SeqCst)
 }

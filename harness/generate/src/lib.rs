@@ -29,6 +29,8 @@ mod mutate;
 mod operation;
 mod random;
 mod recipe;
+#[cfg(test)]
+mod tests;
 mod values;
 
 use builder::Builder;
@@ -36,7 +38,7 @@ use catalogue::Catalogue;
 use classes::Classes;
 use difftest_amdgpu::Subtarget;
 use difftest_mir::Function;
-pub use module::print_module;
+pub use module::{detach, names_a_global, print_module};
 
 /// Makes functions for one GPU. It is slow to create and quick to use.
 pub struct Generator {

@@ -1,6 +1,6 @@
 //! Functions as a file that llc reads.
 
-use difftest_mir::{Function, Operand, Style, print_function};
+use difftest_mir::{Annotations, Function, Operand, Style, print_function};
 
 /// The ways in which generated code names the address of a global.
 pub(crate) const ADDRESSES: [&str; 4] = [
@@ -28,7 +28,25 @@ pub fn print_module<'a>(functions: impl IntoIterator<Item = &'a Function> + Clon
     text
 }
 
-fn names_a_global(function: &Function) -> bool {
+/// Whether the function needs IR beside it.
+pub fn names_a_global(function: &Function) -> bool {
     let mut operands = function.all_insts().flat_map(|inst| &function[inst].operands);
     operands.any(|operand| matches!(operand, Operand::Global(_)))
+}
+
+/// A function of a case without what ties it to the case's IR, unless its code needs that.
+pub fn detach(mut function: Function) -> Option<Function> {
+    function.unlink_header_from_ir();
+    for block in function.blocks() {
+        function[block].label = None;
+    }
+    for inst in function.all_insts().collect::<Vec<_>>() {
+        let is_foreign = |it: &Operand| matches!(it, Operand::Global(_) | Operand::Other(_));
+        match function[inst].operands.iter().any(is_foreign) {
+            true if function[inst].opcode.is_debug() => function.remove(inst),
+            true => return None,
+            false => function.set_annotations(inst, Annotations::default()),
+        }
+    }
+    Some(function)
 }

@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod fetch;
 mod fold;
+mod fuzz;
 mod merge;
 mod options;
 mod reduce;
@@ -50,6 +51,8 @@ enum Command {
     Bisect(bisect::Args),
     /// Shrink a case while its finding stays the same
     Reduce(reduce::Args),
+    /// Look for faults with generated functions
+    Fuzz(fuzz::Args),
     /// Fetch releases of llc into the cache, and print their paths
     Fetch(fetch::Args),
     /// Print a completion script for a shell
@@ -73,6 +76,7 @@ impl Cli {
             Some(Command::Merge(args)) => interruptible(merge::execute, args),
             Some(Command::Bisect(args)) => interruptible(bisect::execute, args),
             Some(Command::Reduce(args)) => interruptible(reduce::execute, args),
+            Some(Command::Fuzz(args)) => interruptible(fuzz::execute, args),
             Some(Command::Fetch(args)) => interruptible(fetch::execute, args),
             Some(Command::Completions(args)) => completions::execute(args),
         }

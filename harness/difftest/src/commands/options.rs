@@ -94,6 +94,12 @@ impl Settings {
         config.limits(self.timeout)
     }
 
+    /// The same, but with no more time than `most` unless the command line asks for it.
+    pub(super) fn limits_within(&self, config: &Config, most: Duration) -> Limits {
+        let configured = config.limits(None).time.map_or(most, |time| time.min(most));
+        config.limits(self.timeout.or(Some(configured)))
+    }
+
     /// These settings as words for a command that repeats a result.
     pub(super) fn flags(&self) -> Vec<String> {
         let timeout = self.timeout.map(|time| format!("--timeout={}", time.as_secs_f64()));

@@ -74,6 +74,12 @@ impl KnownFault {
                 .any(|it| it.affects(release) && it.describes(outcome, departures))
     }
 
+    /// Whether the Rust pass takes this departure to avoid the fault, and the release has it.
+    pub(crate) fn is_avoided_by(&self, departure: &str, release: Version) -> bool {
+        let names_it = |it: &Symptom| it.departure.as_deref() == Some(departure);
+        self.symptoms.iter().any(|symptom| symptom.affects(release) && names_it(symptom))
+    }
+
     pub(crate) fn for_report(&self) -> results::KnownFault {
         results::KnownFault {
             id: self.id.clone(),

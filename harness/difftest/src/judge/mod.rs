@@ -7,7 +7,7 @@ mod checks;
 mod dispute;
 mod function;
 mod pair;
-mod panics;
+pub(crate) mod panics;
 mod reader;
 mod standing;
 

@@ -77,7 +77,7 @@ fn path(path: &str) -> String {
     if path.starts_with('-') { format!("./{path}") } else { path.to_owned() }
 }
 
-pub(super) fn shell<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
+pub(crate) fn shell<'a>(words: impl IntoIterator<Item = &'a str>) -> String {
     words.into_iter().map(quote).collect::<Vec<_>>().join(" ")
 }
 

@@ -26,6 +26,7 @@ mod writer;
 
 pub(crate) use baseline::Baseline;
 pub(crate) use cause::cause;
+pub(crate) use commands::shell;
 pub(crate) use evidence::lines_without_run as evidence_lines;
 pub(crate) use issue::Issue;
 pub(crate) use merge::merge;

@@ -1,0 +1,165 @@
+//! One reduced case for each cause, kept in a folder as the search goes on.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use difftest_generate::print_module;
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::cause::Cause;
+use super::gpus::parse_all;
+use super::specimen::Specimen;
+use crate::judge::Judge;
+use crate::llc::Llc;
+use crate::reduce::{self, Budget, Reduced};
+use crate::results::Outcome;
+use crate::target::Target;
+
+/// A count of batches, unlike a time, ends a reduction at the same place on every run.
+const BUDGET: Budget = Budget { time: None, batches: Some(40) };
+/// Opens the last line of a case. The hash of the rest follows, which shows whether it was edited.
+const MARK: &str = "# Written by difftest fuzz: ";
+
+pub(super) struct Finding {
+    /// Its `file` is the reduced case.
+    pub outcome: Outcome,
+    pub instructions: usize,
+    pub count: u64,
+}
+
+/// A cause that has been seen and has no reduced case yet.
+struct Pending {
+    specimen: Specimen,
+    target: Target,
+    outcome: Outcome,
+    count: u64,
+}
+
+pub(super) struct Findings {
+    folder: PathBuf,
+    found: BTreeMap<Cause, Finding>,
+    pending: BTreeMap<Cause, Pending>,
+    /// What a cause turned out to be, once all else was taken out of its function.
+    reduced_to: BTreeMap<Cause, Cause>,
+}
+
+impl Findings {
+    pub(super) fn create(folder: PathBuf) -> Result<Findings> {
+        fs::create_dir_all(&folder)
+            .with_context(|| format!("cannot write to {}", folder.display()))?;
+        let (found, pending, reduced_to) = Default::default();
+        Ok(Findings { folder, found, pending, reduced_to })
+    }
+
+    pub(super) fn add(&mut self, specimen: &Specimen, target: &Target, outcome: Outcome) {
+        let cause = Cause::of(&outcome, specimen);
+        if let Some(finding) = self.found.get_mut(self.reduced_to.get(&cause).unwrap_or(&cause)) {
+            finding.count += 1;
+            return;
+        }
+        let mut new =
+            Pending { specimen: specimen.clone(), target: target.clone(), outcome, count: 0 };
+        if let Some(old) = self.pending.remove(&cause) {
+            new.count = old.count;
+            new = std::cmp::min_by_key(old, new, |it| it.specimen.function.all_insts().count());
+        }
+        self.pending.insert(cause, Pending { count: new.count + 1, ..new });
+    }
+
+    pub(super) fn pending(&self) -> usize {
+        self.pending.len()
+    }
+
+    /// Reduces and saves what is pending. After Ctrl-C, saves each as far as it has come.
+    pub(super) fn settle(
+        &mut self,
+        judge: &Judge,
+        mut announce: impl FnMut(&Finding),
+    ) -> Result<()> {
+        let pending: Vec<(Cause, Pending)> =
+            std::mem::take(&mut self.pending).into_iter().collect();
+        let reduce = |(_, it): &(Cause, Pending)| {
+            let mir = print_module([&*it.specimen.function]);
+            reduce::reduce(judge, &mir, &it.target, &it.outcome, BUDGET, |_| {})
+        };
+        let reduced: Vec<Reduced> =
+            pending.par_iter().with_max_len(1).map(reduce).collect::<Result<_>>()?;
+        for ((seen_as, pending), reduced) in pending.into_iter().zip(reduced) {
+            let specimen =
+                parse_all(&reduced.mir, &pending.target).pop().map(|it| Specimen::new(it, false));
+            let cause = specimen.map_or(seen_as.clone(), |it| Cause::of(&reduced.outcome, &it));
+            self.reduced_to.insert(seen_as, cause.clone());
+            if let Some(finding) = self.found.get_mut(&cause) {
+                finding.count += pending.count;
+                continue;
+            }
+            let finding =
+                Finding { count: pending.count, ..self.save(&cause, reduced, judge.llc)? };
+            announce(&finding);
+            self.found.insert(cause, finding);
+        }
+        Ok(())
+    }
+
+    fn save(&self, cause: &Cause, mut reduced: Reduced, llc: &Llc) -> Result<Finding> {
+        reduced.outcome.cause = cause.for_report(&reduced.outcome);
+        let path = write_case(&self.folder, &cause.file_name(), &reduced.lit_test(llc))
+            .with_context(|| format!("cannot write to {}", self.folder.display()))?;
+        let outcome = Outcome { file: path.display().to_string(), ..reduced.outcome };
+        Ok(Finding { outcome, instructions: reduced.instructions, count: 0 })
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &Finding> {
+        self.found.values()
+    }
+}
+
+/// Replaces the case that an earlier search left for this cause, unless somebody has edited it.
+fn write_case(folder: &Path, name: &str, case: &str) -> Result<PathBuf> {
+    let mut path = folder.join(name);
+    while !is_replaceable(&path)? {
+        path.set_extension("new.mir");
+    }
+    let mut draft = tempfile::Builder::new()
+        .permissions(fs::Permissions::from_mode(0o666))
+        .tempfile_in(folder)?;
+    draft.write_all(signed(case).as_bytes())?;
+    draft.persist(&path)?;
+    Ok(path)
+}
+
+fn signed(case: &str) -> String {
+    format!("{case}{MARK}{:08x}\n", xxh3_64(case.as_bytes()) >> 32)
+}
+
+fn is_replaceable(path: &Path) -> std::io::Result<bool> {
+    match fs::read(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(true),
+        bytes => {
+            let text = String::from_utf8_lossy(&bytes?).into_owned();
+            Ok(text.rsplit_once(MARK).is_some_and(|(case, _)| signed(case) == text))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edited_case_is_not_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let write = |case| write_case(folder.path(), "a.mir", case).unwrap();
+        let path = write("first\n");
+        assert_eq!(write("second\n"), path);
+        let edited = fs::read_to_string(&path).unwrap().replace("second", "mine");
+        fs::write(&path, &edited).unwrap();
+        assert_eq!(write("third\n"), folder.path().join("a.new.mir"));
+        assert_eq!(fs::read_to_string(&path).unwrap(), edited);
+    }
+}

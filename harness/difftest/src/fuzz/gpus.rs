@@ -1,0 +1,192 @@
+//! The GPUs that a search goes through, each with its generator and the cases that it can mutate.
+
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Result, ensure};
+use difftest_amdgpu::Subtarget;
+use difftest_generate::{Generator, detach, print_module};
+use difftest_mir::{Function, Module, ReadOptions, Reading};
+use rayon::prelude::*;
+
+use crate::case::{self, Lines};
+use crate::documents::Documents;
+use crate::judge::Judge;
+use crate::target::{DEFAULT_TRIPLE, Target};
+
+/// A GPU of each kind that the pass tells apart. Those with AGPRs have folds of their own, so they
+/// come more than once.
+const GPUS: [(&str, &str); 24] = [
+    ("gfx900", ""),
+    ("gfx908", ""),
+    ("gfx1200", "-real-true16"),
+    ("gfx90a", ""),
+    ("gfx1100", "+real-true16"),
+    ("gfx803", ""),
+    ("gfx1030", ""),
+    ("gfx942", ""),
+    ("gfx1250", "+real-true16"),
+    ("gfx600", ""),
+    ("gfx908", ""),
+    ("gfx1150", "-real-true16,+wavefrontsize64"),
+    ("gfx906", ""),
+    ("gfx950", ""),
+    ("gfx1010", "+wavefrontsize64"),
+    ("gfx1200", "+real-true16,+wavefrontsize64"),
+    ("gfx700", ""),
+    ("gfx90a", ""),
+    ("gfx1100", "-real-true16"),
+    ("gfx810", ""),
+    ("gfx1250", "-real-true16"),
+    ("gfx900", ""),
+    ("gfx1010", ""),
+    ("gfx1030", "+wavefrontsize64"),
+];
+/// The bundled cases that are about llc's faults. Mutating them would find what is listed already.
+const REGRESSIONS: &str = "cases/regressions";
+/// A mutation changes one place, which the rest of a long function only makes slower to judge.
+pub(super) const MAX_INSTRUCTIONS: usize = 150;
+
+pub(crate) struct Gpu {
+    pub(super) target: Target,
+    subtarget: Subtarget,
+    generator: OnceLock<Generator>,
+    pub(super) material: Vec<Arc<Function>>,
+}
+
+pub(crate) struct Gpus {
+    all: Vec<Gpu>,
+    /// Indices into `all`, in the order in which batches take their turns.
+    turns: Vec<usize>,
+}
+
+impl Gpu {
+    pub(super) fn generator(&self) -> &Generator {
+        self.generator.get_or_init(|| Generator::new(self.subtarget))
+    }
+
+    /// Keeps the material that llc takes. False if llc does not know the GPU.
+    fn try_on(&mut self, judge: &Judge) -> Result<bool> {
+        let control = "---\nname: control\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n";
+        let text = print_module(self.material.iter().map(|it| &**it)) + control;
+        let answers = judge.llc.verify(&Documents::split(&text), &self.target)?;
+        let mut is_taken = answers.iter().map(|answer| answer.failure.is_none());
+        self.material.retain(|_| is_taken.next() == Some(true));
+        Ok(is_taken.next() == Some(true))
+    }
+}
+
+impl Gpus {
+    /// `only` is the user's target. With no `paths`, the material is the bundled cases.
+    pub(crate) fn gather(judge: &Judge, only: Option<Target>, paths: &[PathBuf]) -> Result<Gpus> {
+        let mut gpus = Gpus { all: Vec::new(), turns: Vec::new() };
+        for target in only.clone().map_or_else(usual_targets, |it| vec![it]) {
+            let at = gpus.find_or_add(target);
+            gpus.turns.push(at);
+        }
+        for file in case::discover(paths)? {
+            if !(paths.is_empty() && file.path.starts_with(REGRESSIONS))
+                && let Ok(case) = file.read(judge.config)
+            {
+                gpus.add_material(judge, &case, only.as_ref())?;
+            }
+        }
+        let is_known = gpus.all.par_iter_mut().map(|gpu| gpu.try_on(judge));
+        let is_known: Vec<bool> = is_known.collect::<Result<_>>()?;
+        gpus.turns.retain(|&at| is_known[at]);
+        ensure!(
+            !gpus.turns.is_empty(),
+            "llc {} takes no function for {}; give another GPU, or another llc",
+            judge.llc.version,
+            gpus.all[0].target
+        );
+        ensure!(
+            paths.is_empty() || gpus.material() > 0,
+            "the given paths have no function to mutate; it must be valid SSA for a GPU of this run, \
+             name no global, and have at most {MAX_INSTRUCTIONS} instructions"
+        );
+        Ok(gpus)
+    }
+
+    fn find_or_add(&mut self, mut target: Target) -> usize {
+        if target.architecture().is_none() {
+            target.triple = Some(DEFAULT_TRIPLE.to_owned());
+        }
+        let subtarget = with_options(&target, |it| Subtarget::new(it.triple, it.cpu, it.features));
+        self.position(subtarget).unwrap_or_else(|| {
+            self.all.push(Gpu {
+                target,
+                subtarget,
+                generator: OnceLock::new(),
+                material: Vec::new(),
+            });
+            self.all.len() - 1
+        })
+    }
+
+    fn position(&self, subtarget: Subtarget) -> Option<usize> {
+        self.all.iter().position(|gpu| gpu.subtarget == subtarget)
+    }
+
+    fn add_material(
+        &mut self,
+        judge: &Judge,
+        case: &case::Case,
+        only: Option<&Target>,
+    ) -> Result<()> {
+        for target in case.targets(Lines::ForThePass, only).unwrap_or_default().runs {
+            let Ok(mir) = case.mir(judge.llc, &target)? else { continue };
+            let functions = parse_all(&mir, &target);
+            let is_fit = |it: &Function| it.is_ssa() && it.all_insts().count() <= MAX_INSTRUCTIONS;
+            for mut function in functions.into_iter().filter(is_fit).filter_map(detach) {
+                if only.is_none() && self.position(function.subtarget).is_none() {
+                    let (count, at) = (self.all.len(), self.find_or_add(target.clone()));
+                    self.turns.extend((at == count).then_some(at));
+                }
+                if let Some(at) = self.position(function.subtarget)
+                    && difftest_check::verify(&function).is_empty()
+                {
+                    function.name = format!("case{}", self.all[at].material.len());
+                    self.all[at].material.push(Arc::new(function));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The GPU of a batch, and its number.
+    pub(super) fn for_batch(&self, batch: u64) -> (usize, &Gpu) {
+        let at = self.turns[(batch % self.turns.len() as u64) as usize];
+        (at, &self.all[at])
+    }
+
+    /// How many functions of cases there are to mutate.
+    pub(crate) fn material(&self) -> usize {
+        self.all.iter().map(|gpu| gpu.material.len()).sum()
+    }
+}
+
+fn usual_targets() -> Vec<Target> {
+    let target = |(gpu, features): (&str, &str)| Target {
+        cpu: Some(gpu.to_owned()),
+        features: features.split_terminator(',').map(str::to_owned).collect(),
+        ..Target::default()
+    };
+    GPUS.map(target).into()
+}
+
+fn with_options<T>(target: &Target, work: impl FnOnce(&ReadOptions) -> T) -> T {
+    work(&ReadOptions {
+        triple: target.triple.as_deref().unwrap_or(""),
+        cpu: target.cpu.as_deref().unwrap_or(""),
+        features: &target.features.join(","),
+        reading: Reading::AnyRelease,
+    })
+}
+
+/// The functions of a file that can be read.
+pub(super) fn parse_all(mir: &str, target: &Target) -> Vec<Function> {
+    let Ok(module) = Module::parse(mir) else { return Vec::new() };
+    let written = module.functions().filter(|it| it.document().is_some());
+    with_options(target, |options| written.filter_map(|it| it.parse(options).ok()).collect())
+}

@@ -1,0 +1,205 @@
+//! A search for faults with generated functions.
+//!
+//! It goes in rounds of batches. The batches of a round depend only on the seed and on earlier
+//! rounds, and are learnt from in their order. So neither the number of threads nor their speed
+//! changes which functions are made.
+
+mod batch;
+mod cause;
+mod findings;
+mod gpus;
+mod progress;
+mod specimen;
+mod steering;
+mod tally;
+
+use std::path::Path;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
+
+use anyhow::Result;
+use difftest_fold::Step;
+
+use self::batch::{Batch, Judged};
+use self::findings::Findings;
+pub(crate) use self::gpus::Gpus;
+use self::progress::Progress;
+use self::specimen::Specimen;
+use self::steering::Steering;
+use self::tally::Tally;
+use crate::judge::Judge;
+use crate::results::{Outcome, Verdict};
+use crate::{process, report};
+
+/// Rounds start small, while there is most to learn, and grow to this many batches.
+const MAX_ROUND: u64 = 64;
+
+pub(crate) struct Plan<'a> {
+    pub seed: u64,
+    /// No batch starts after this.
+    pub deadline: Option<Instant>,
+    pub count: Option<u64>,
+    /// Whether `equivalent` is a finding.
+    pub strict: bool,
+    /// Where to leave a copy of each batch.
+    pub copies: Option<&'a Path>,
+}
+
+pub(crate) struct Search<'a> {
+    judge: &'a Judge<'a>,
+    gpus: &'a Gpus,
+    plan: Plan<'a>,
+    steering: Steering,
+    findings: Findings,
+    tally: Tally,
+}
+
+impl<'a> Search<'a> {
+    /// Reduced cases go into `folder` as they are found.
+    pub(crate) fn new(
+        judge: &'a Judge,
+        gpus: &'a Gpus,
+        plan: Plan<'a>,
+        folder: &Path,
+    ) -> Result<Self> {
+        let findings = Findings::create(folder.to_owned())?;
+        Ok(Search {
+            judge,
+            gpus,
+            plan,
+            steering: Steering::default(),
+            findings,
+            tally: Tally::default(),
+        })
+    }
+
+    /// Goes on until the plan's end or Ctrl-C. Even after an error, what was found is kept.
+    pub(crate) fn run(&mut self) -> Result<()> {
+        let (progress, mut first) = (Progress::start(), 0);
+        while self.size_of(first) > 0 {
+            progress.set_status(self.status());
+            let end = first + (first / 2).clamp(2, MAX_ROUND);
+            let mut round = self.judge_round(first, end, &progress).into_iter();
+            let ending = round.try_for_each(|(number, judged)| {
+                judged.map(|judged| judged.into_iter().for_each(|it| self.learn(number, it)))
+            });
+            if self.findings.pending() > 0 {
+                progress.set_status(format!(
+                    "{}, reducing {}",
+                    self.status(),
+                    self.findings.pending()
+                ));
+            }
+            self.findings.settle(self.judge, |finding| progress.announce(finding))?;
+            ending?;
+            first = end;
+        }
+        process::check_interrupt()
+    }
+
+    /// How many functions a batch is to have. None, once the search is over.
+    fn size_of(&self, batch: u64) -> u64 {
+        let is_late = self.plan.deadline.is_some_and(|deadline| Instant::now() >= deadline);
+        let left = self.plan.count.unwrap_or(u64::MAX).saturating_sub(batch * batch::SIZE);
+        if is_late && batch > 0 { 0 } else { left.min(batch::SIZE) }
+    }
+
+    /// The batches from `first` that were started in time, in order and without a gap.
+    fn judge_round(
+        &self,
+        first: u64,
+        end: u64,
+        progress: &Progress,
+    ) -> Vec<(u64, Result<Vec<Judged>>)> {
+        let next = AtomicU64::new(first);
+        let judge_next = || {
+            let number = next.fetch_add(1, Ordering::Relaxed);
+            let size = Some(self.size_of(number)).filter(|&size| size > 0 && number < end)?;
+            let batch = Batch::new(self.plan.seed, number, self.gpus, &self.steering);
+            let judged = batch.judge(size, self.judge, self.plan.copies);
+            match judged {
+                Ok(_) => progress.advance(size),
+                Err(_) => next.store(end, Ordering::Relaxed),
+            }
+            Some((number, judged))
+        };
+        let by_thread = rayon::broadcast(|_| std::iter::from_fn(judge_next).collect::<Vec<_>>());
+        let mut batches: Vec<_> = by_thread.into_iter().flatten().collect();
+        batches.sort_by_key(|(number, _)| *number);
+        batches
+            .into_iter()
+            .zip(first..)
+            .take_while(|(batch, due)| batch.0 == *due)
+            .map(|it| it.0)
+            .collect()
+    }
+
+    fn learn(&mut self, batch: u64, Judged { specimen, outcome }: Judged) {
+        let (gpu_number, gpu) = self.gpus.for_batch(batch);
+        let verdict = outcome.as_ref().map_or(Verdict::Match, |it| it.verdict);
+        let was_slow = verdict == Verdict::Timeout && outcome.as_ref().is_some_and(|it| it.flaky);
+        self.steering.learn(gpu_number, &specimen, if was_slow { Verdict::Match } else { verdict });
+        *self.tally.verdicts.entry(verdict).or_default() += 1;
+        self.tally.mutants += u64::from(specimen.is_mutant);
+        let Some(outcome) = outcome else { return };
+        match verdict {
+            _ if was_slow => self.tally.slow += 1,
+            Verdict::Rejected => {
+                *self
+                    .tally
+                    .refusals
+                    .entry(report::cause(&outcome).unwrap_or_default())
+                    .or_default() += 1;
+            }
+            Verdict::Differs | Verdict::Equivalent if self.avoids_listed_fault(&specimen) => {
+                self.tally.traced += 1
+            }
+            _ if verdict.is_finding(self.plan.strict) => {
+                self.findings.add(&specimen, &gpu.target, outcome)
+            }
+            _ => {}
+        }
+    }
+
+    fn avoids_listed_fault(&self, specimen: &Specimen) -> bool {
+        let (faults, release) = (&self.judge.config.known_faults, self.judge.llc.version);
+        let is_listed =
+            |step: Step| faults.iter().any(|fault| fault.is_avoided_by(step.name(), release));
+        specimen.is_suspect() && specimen.departures().all(is_listed)
+    }
+
+    fn status(&self) -> String {
+        let known = self.findings.iter().filter(|it| it.outcome.known.is_some()).count();
+        let new = self.findings.iter().count() - known;
+        format!("{}; {new} new, {known} known", tally::reach(&self.steering))
+    }
+
+    /// How many functions were judged, which is the count that repeats this search.
+    pub(crate) fn functions(&self) -> u64 {
+        self.tally.functions()
+    }
+
+    /// The commonest reason, if llc refused every function.
+    pub(crate) fn refusal_of_all(&self) -> Option<&str> {
+        let is_all = self.tally.verdicts.keys().all(|&verdict| verdict == Verdict::Rejected);
+        self.tally
+            .refusals
+            .iter()
+            .filter(|_| is_all)
+            .max_by_key(|(_, count)| **count)
+            .map(|it| &**it.0)
+    }
+
+    /// The finding on each reduced case.
+    pub(crate) fn outcomes(&self) -> impl Iterator<Item = Outcome> {
+        self.findings.iter().map(|finding| finding.outcome.clone())
+    }
+
+    pub(crate) fn sentences(&self) -> Vec<String> {
+        self.tally.sentences(&self.steering)
+    }
+
+    pub(crate) fn coverage(&self) -> String {
+        tally::table(&self.steering, &self.findings)
+    }
+}

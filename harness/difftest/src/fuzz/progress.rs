@@ -1,0 +1,63 @@
+//! Live progress on standard error: one line that is redrawn on a terminal, and a log elsewhere.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use super::findings::Finding;
+use crate::report::{self, printable};
+
+const LOG_EVERY_SECONDS: u64 = 30;
+
+pub(super) struct Progress {
+    bar: ProgressBar,
+    /// What is known as of the last round.
+    status: Mutex<String>,
+    lines_logged: AtomicU64,
+}
+
+impl Progress {
+    pub(super) fn start() -> Progress {
+        let style = ProgressStyle::with_template("{spinner} {elapsed_precise}  {wide_msg}");
+        let bar = ProgressBar::no_length()
+            .with_style(style.expect("a valid template"))
+            .with_finish(ProgressFinish::AndClear);
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(200));
+        }
+        Progress { bar, status: Mutex::default(), lines_logged: AtomicU64::new(0) }
+    }
+
+    pub(super) fn set_status(&self, status: String) {
+        *self.status.lock().unwrap_or_else(PoisonError::into_inner) = status;
+        self.advance(0);
+    }
+
+    pub(super) fn advance(&self, functions: u64) {
+        self.bar.inc(functions);
+        let (done, elapsed) = (self.bar.position(), self.bar.elapsed());
+        let rate = done as f64 / elapsed.as_secs_f64().max(1.0);
+        let status = self.status.lock().unwrap_or_else(PoisonError::into_inner);
+        let line = format!("{done} functions, {rate:.0} a second; {status}");
+        let due = elapsed.as_secs() / LOG_EVERY_SECONDS;
+        if self.bar.is_hidden() && self.lines_logged.fetch_max(due, Ordering::Relaxed) < due {
+            anstream::eprintln!("{} s: {line}", elapsed.as_secs());
+        }
+        self.bar.set_message(line);
+    }
+
+    pub(super) fn announce(&self, Finding { outcome, instructions, .. }: &Finding) {
+        let what = match &outcome.known {
+            Some(id) => format!("known {}: {id}", outcome.verdict),
+            None => {
+                format!("new {}: {}", outcome.verdict, report::cause(outcome).unwrap_or_default())
+            }
+        };
+        let (seconds, file) = (self.bar.elapsed().as_secs(), &outcome.file);
+        let line =
+            printable(&format!("{seconds} s: {what} ({instructions} instructions in {file})"));
+        self.bar.suspend(|| anstream::eprintln!("{line}"));
+    }
+}

@@ -1,0 +1,99 @@
+//! What a search has done, in numbers and in words.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use difftest_fold::{Step, StepKind};
+
+use super::findings::Findings;
+use super::steering::Steering;
+use crate::report::printable;
+use crate::results::Verdict;
+
+#[derive(Default)]
+pub(super) struct Tally {
+    pub verdicts: BTreeMap<Verdict, u64>,
+    pub mutants: u64,
+    /// Differences that the checks could not decide, where the Rust pass avoids a listed fault.
+    pub traced: u64,
+    /// Time-outs that did not come again. On a busy machine these say nothing about llc.
+    pub slow: u64,
+    /// Why llc refused functions, and how many for each reason.
+    pub refusals: BTreeMap<String, u64>,
+}
+
+impl Tally {
+    pub(super) fn functions(&self) -> u64 {
+        self.verdicts.values().sum()
+    }
+
+    pub(super) fn sentences(&self, steering: &Steering) -> Vec<String> {
+        let counts: Vec<String> = self
+            .verdicts
+            .iter()
+            .rev()
+            .map(|(verdict, count)| format!("{count} {verdict}"))
+            .collect();
+        let mut sentences = vec![format!(
+            "Judged {} functions, {} of them mutants: {}. The results are one reduced case for each cause.",
+            self.functions(),
+            self.mutants,
+            if counts.is_empty() { "none".to_owned() } else { counts.join(", ") }
+        )];
+        if self.traced > 0 {
+            sentences.push(format!(
+                "{} differ only where the Rust pass avoids a listed fault.",
+                self.traced
+            ));
+        }
+        if self.slow > 0 {
+            sentences.push(format!(
+                "{} ran out of time once and not again, and are left out.",
+                self.slow
+            ));
+        }
+        if let Some((reason, count)) = self.refusals.iter().max_by_key(|(_, count)| **count) {
+            sentences.push(format!(
+                "The commonest reason for a rejection ({count}): {}",
+                printable(reason)
+            ));
+        }
+        let missed: Vec<&str> =
+            Step::all().filter(|&step| steering.count(step) == 0).map(Step::name).collect();
+        sentences.push(match missed.as_slice() {
+            [] => "Reached every rule, guard and departure of the Rust pass.".to_owned(),
+            _ => format!("Reached {}. Never reached: {}.", reach(steering), missed.join(", ")),
+        });
+        sentences
+    }
+}
+
+pub(super) fn reach(steering: &Steering) -> String {
+    let reached = Step::all().filter(|&step| steering.count(step) > 0).count();
+    format!("{reached} of {} steps", Step::all().count())
+}
+
+/// A table of how many functions took each step, and how many showed each finding.
+pub(super) fn table(steering: &Steering, findings: &Findings) -> String {
+    let mut table = "kind\tname\tfunctions\tdescription\n".to_owned();
+    for step in Step::all() {
+        let kind = match step.kind() {
+            StepKind::Rule => "rule",
+            StepKind::Guard => "guard",
+            StepKind::Departure => "departure",
+        };
+        let _ = writeln!(
+            table,
+            "{kind}\t{}\t{}\t{}",
+            step.name(),
+            steering.count(step),
+            step.description()
+        );
+    }
+    for finding in findings.iter() {
+        let name = finding.outcome.file.rsplit('/').next().unwrap_or_default();
+        let cause = crate::report::cause(&finding.outcome).unwrap_or_default();
+        let _ = writeln!(table, "finding\t{name}\t{}\t{}", finding.count, printable(&cause));
+    }
+    table
+}
