@@ -7,6 +7,7 @@ mod command_line;
 mod fetch;
 mod finding_cases;
 mod fold;
+mod fuzz;
 mod misbehaving_llc;
 mod other_releases;
 mod reduce;

@@ -1,12 +1,11 @@
 //! Whatever llc does is a verdict, and leaves nothing behind.
 
 use std::process::Stdio;
-use std::time::Duration;
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use crate::support::{RUN_LINE, Ran, Sandbox, folding_function, function};
+use crate::support::{RUN_LINE, Ran, Sandbox, eventually, folding_function, function};
 
 /// Runs `action` in place of llc whenever the function `bad` is among the input.
 fn on_bad_function(sandbox: &Sandbox, action: &str) -> String {
@@ -15,16 +14,6 @@ fn on_bad_function(sandbox: &Sandbox, action: &str) -> String {
            printf '%s\n' "$input" | "$LLC" "$@""#
     );
     sandbox.misbehaving_llc("llc", &body)
-}
-
-fn eventually(what: &str, holds: impl Fn() -> bool) {
-    for _ in 0..3000 {
-        if holds() {
-            return;
-        }
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    panic!("it never happened that {what}");
 }
 
 fn assert_gone(pids: &str) {

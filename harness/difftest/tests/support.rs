@@ -166,3 +166,14 @@ impl Sandbox {
         self.rows(&["function", "verdict", "blame"])
     }
 }
+
+/// Waits for something that another process does.
+pub(crate) fn eventually(what: &str, holds: impl Fn() -> bool) {
+    for _ in 0..3000 {
+        if holds() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    panic!("it never happened that {what}");
+}

@@ -4,6 +4,10 @@
 //! that an opcode needs on top of that, so those are here, by the stem of its name.
 
 use difftest_amdgpu::{Feature, Generation, Opcode, OpcodeFlags, OperandName, Relation, Subtarget};
+use std::sync::LazyLock;
+
+const SALU_FLOAT: Feature = Feature::named("salu-float");
+static GFX6: LazyLock<Subtarget> = LazyLock::new(|| Subtarget::new("amdgcn", "gfx600", ""));
 
 /// A part of a name, and the features of which the GPU needs one. The first row that fits decides.
 const NEEDS: &[(&str, &[&str])] = &[
@@ -71,8 +75,22 @@ const NEEDS: &[(&str, &[&str])] = &[
     ("GLOBAL_", &["flat-global-insts"]),
     ("SCRATCH_", &["flat-scratch-insts"]),
     ("FLAT_", &["flat-address-space"]),
-    ("S_FMA", &["salu-float"]),
+    ("V_EXP_LEGACY", &["ci-insts"]),
+    ("V_LOG_LEGACY", &["ci-insts"]),
+    ("V_CEIL_F64", &["ci-insts"]),
+    ("V_FLOOR_F64", &["ci-insts"]),
+    ("V_RNDNE_F64", &["ci-insts"]),
+    ("V_TRUNC_F64", &["ci-insts"]),
+    ("V_MAD_I64_I32", &["ci-insts"]),
+    ("V_MAD_U64_U32", &["ci-insts"]),
+    ("V_MAXIMUM_F64", &["ieee-minimum-maximum-insts"]),
+    ("V_MINIMUM_F64", &["ieee-minimum-maximum-insts"]),
 ];
+
+/// Parts of the names of opcodes that came with GFX9, which shares its encodings with GFX8.
+const FROM_GFX9: &str = "S_BITREPLICATE 1_ADD_U32 2_ADD_U32 3_ADD_U32 4_ADD_U32 S_MUL_HI S_PACK V_ADD3 \
+    V_ADD_I V_SUB_I V_ADD_LSHL V_AND_OR V_CVT_NORM PKNORM_I16_F16 PKNORM_U16_F16 V_LSHL_ADD V_LSHL_OR \
+    V_MAD_I32_I16 V_MAD_U32_U16 3_F16 3_I16 3_U16 V_OR3 V_PACK V_PK_ V_SAT_PK V_XAD _gfx9";
 
 /// Parts of the names of opcodes that are never generated: they index registers, change exec or
 /// the program counter, appear only after register allocation, or have rules of their own for
@@ -92,7 +110,10 @@ const LEFT_OUT: &[&str] = &[
     "INTERP",
     "PERMLANE",
     "SCALE",
-    "F8",
+    "BF8",
+    "FP8",
+    "V_MUL_LO_I32",
+    "_gfx1250",
     "_SR_",
     "SMFMAC",
     "SWMMAC",
@@ -134,7 +155,22 @@ pub(crate) fn is_available(opcode: Opcode, subtarget: &Subtarget) -> bool {
     opcode.is_encodable(subtarget)
         && !is_left_out
         && needs().is_none_or(|(_, features)| features.iter().any(has))
+        && is_in_generation(opcode, subtarget)
         && is_right_variant(opcode, subtarget)
+}
+
+fn is_in_generation(opcode: Opcode, subtarget: &Subtarget) -> bool {
+    let (name, generation) = (opcode.name(), subtarget.generation());
+    let is_scalar_float =
+        name.starts_with("S_") && (name.contains("_F16") || name.contains("_F32"));
+    // No GPU has the variants that the tables allow on GFX6, which has neither encoding.
+    let is_phantom = opcode.is(OpcodeFlags::DPP | OpcodeFlags::SDWA) && opcode.is_encodable(&GFX6);
+    !is_phantom
+        && (!is_scalar_float || subtarget.has(SALU_FLOAT))
+        && (generation >= Generation::Gfx9
+            || !FROM_GFX9.split_whitespace().any(|it| name.contains(it)))
+        && (!opcode.is(OpcodeFlags::MUBUF)
+            || name.contains("VBUFFER") == (generation >= Generation::Gfx12))
 }
 
 /// Many operations have several opcodes, of which each GPU uses one.
@@ -142,7 +178,7 @@ fn is_right_variant(opcode: Opcode, subtarget: &Subtarget) -> bool {
     let (name, generation) = (opcode.name(), subtarget.generation());
     let is_gfx90a = subtarget.has(Feature::GFX90A_INSTS);
     let fits = |part: &str, condition: bool| condition || !name.contains(part);
-    let has_halves = |opcode: Opcode| opcode.name().contains("_t16");
+
     fits("_t16", subtarget.uses_real_true16())
         && fits("_fake16", subtarget.has(Feature::TRUE16) && !subtarget.uses_real_true16())
         && fits("_vgprcd", is_gfx90a)
@@ -152,11 +188,18 @@ fn is_right_variant(opcode: Opcode, subtarget: &Subtarget) -> bool {
         && fits("V_SUB_U32", subtarget.has(Feature::ADD_NO_CARRY_INSTS))
         && fits("V_SUBREV_U32", subtarget.has(Feature::ADD_NO_CARRY_INSTS))
         && fits("_e64_dpp", generation >= Generation::Gfx11)
-        && fits("_dpp", generation >= Generation::Gfx8 && !name.contains("64_") && !has_halves(opcode))
+        && fits("_dpp", generation >= Generation::Gfx8 && is_plain_dpp(opcode))
         && fits("_sdwa", (Generation::Gfx8..=Generation::Gfx10).contains(&generation) && is_plain_sdwa(opcode))
         // Until registers are allocated, nothing can promise the low 128 that these need.
         && fits("16_e32", !name.contains("_t16") && !name.contains("_fake16"))
         && (opcode.related(Relation::E64)).is_none_or(|wide| wide.is_encodable(subtarget))
+}
+
+/// The others take only some controls, or only some modifiers.
+fn is_plain_dpp(opcode: Opcode) -> bool {
+    !["64_", "_t16", "_DOT", "CNDMASK"]
+        .iter()
+        .any(|part| opcode.name().replace("_e64", "").contains(part))
 }
 
 /// Compares and accumulating forms have further rules, which differ between generations.

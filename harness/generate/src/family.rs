@@ -115,7 +115,7 @@ impl Family {
 /// Whether it is a plain load, store or atomic add, in any of the forms that an address takes.
 pub(crate) fn is_access(opcode: Opcode) -> bool {
     const WORDS: &str = "GLOBAL FLAT SCRATCH BUFFER DS S LOAD STORE READ WRITE READ2 WRITE2 ATOMIC ADD RTN \
-        DWORD DWORDX2 DWORDX4 USHORT SHORT B32 B64 U32 SADDR SVS OFFEN OFFSET IMM gfx9";
+        DWORD DWORDX2 DWORDX4 USHORT SHORT B32 B64 U32 SADDR SVS OFFEN OFFSET IMM VBUFFER gfx9";
     let name = opcode.name();
     let is_scalar_write = opcode.is(OpcodeFlags::SMRD)
         && !name.starts_with("S_LOAD")

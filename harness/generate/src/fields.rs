@@ -41,6 +41,8 @@ impl Builder<'_> {
             {
                 self.random.one_of([0, 0, 4, 16])
             }
+            // The lowest bit of the cache policy asks an atomic for the old value.
+            (Some(OperandName::Cpol), _) => opcode.is(OpcodeFlags::ATOMIC_RETURN).into(),
             (None, _) if opcode.is(OpcodeFlags::DPP) => self.dpp_field(opcode, info),
             _ => 0,
         }

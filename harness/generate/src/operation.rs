@@ -11,7 +11,7 @@ use crate::recipe::Origin;
 use difftest_amdgpu::OperandName::{self, Clamp, Src0, Src1, Src2};
 use difftest_amdgpu::{
     Constants, Feature, Generation, Opcode, OpcodeFlags, OperandInfo, OperandKind, PhysReg,
-    RegClass, RegFile, ValueType,
+    RegClass, RegFile, ValueType, op,
 };
 use difftest_mir::{Inst, InstFlags, Operand, RegOperand};
 
@@ -117,6 +117,8 @@ impl Builder<'_> {
             _ if opcode.is(OpcodeFlags::SDWA) && subtarget.generation() == Generation::Gfx8 => 0,
             // These read only 32 bits of an SGPR pair.
             _ if subtarget.has(Feature::GFX1250_INSTS) && is_packed_f32(opcode) => 0,
+            // The manuals give every 64-bit shift one place on the bus. The tables miss this one.
+            op::V_LSHLREV_B64_pseudo_e64 => 1,
             _ if is_vector_operation(opcode) => {
                 opcode.constant_bus_limit(subtarget).saturating_sub(taken)
             }
@@ -288,6 +290,8 @@ impl Builder<'_> {
         let takes_none = info.tied_to.is_some()
             || opcode.is(OpcodeFlags::DPP | OpcodeFlags::SDWA | OpcodeFlags::WMMA)
             || opcode.is(OpcodeFlags::MAI) && subtarget.has(Feature::MFMA_INLINE_LITERAL_BUG)
+            || info.name == Some(OperandName::Soffset)
+                && subtarget.generation() >= Generation::Gfx12
             || opcode.name().starts_with("V_S_");
         let value = telling.unwrap_or_else(|| self.random.constant(read_as, width(read_as)));
         if takes_none {
@@ -315,7 +319,8 @@ impl Builder<'_> {
             return None;
         }
         (room.has_literal, room.scalars) = (false, room.scalars - 1);
-        Some(address.unwrap_or(Operand::Imm(value)))
+        let literal = if width(read_as) == 16 { value & 0xffff } else { value };
+        Some(address.unwrap_or(Operand::Imm(literal)))
     }
 
     fn direct_address(&mut self) -> Option<Operand> {
