@@ -7,7 +7,8 @@ use difftest_amdgpu::{Feature, Generation, Opcode, OpcodeFlags, OperandName, Rel
 use std::sync::LazyLock;
 
 const SALU_FLOAT: Feature = Feature::named("salu-float");
-static GFX6: LazyLock<Subtarget> = LazyLock::new(|| Subtarget::new("amdgcn", "gfx600", ""));
+static LANDMARKS: LazyLock<[Subtarget; 2]> =
+    LazyLock::new(|| ["gfx600", "gfx1100"].map(|gpu| Subtarget::new("amdgcn", gpu, "")));
 
 /// A part of a name, and the features of which the GPU needs one. The first row that fits decides.
 const NEEDS: &[(&str, &[&str])] = &[
@@ -92,6 +93,18 @@ const FROM_GFX9: &str = "S_BITREPLICATE 1_ADD_U32 2_ADD_U32 3_ADD_U32 4_ADD_U32 
     V_ADD_I V_SUB_I V_ADD_LSHL V_AND_OR V_CVT_NORM PKNORM_I16_F16 PKNORM_U16_F16 V_LSHL_ADD V_LSHL_OR \
     V_MAD_I32_I16 V_MAD_U32_U16 3_F16 3_I16 3_U16 V_OR3 V_PACK V_PK_ V_SAT_PK V_XAD _gfx9";
 
+/// Matrix instructions of GFX908 and GFX90A that later GPUs have in other shapes.
+const GONE_IN_GFX940: [&str; 8] = [
+    "X2BF16",
+    "X8BF16_e",
+    "X8BF16_vgprcd",
+    "32X4BF16_e",
+    "32X4BF16_mac",
+    "32X4BF16_vgprcd",
+    "16X16X16I8",
+    "32X32X8I8",
+];
+
 /// Parts of the names of opcodes that are never generated: they index registers, change exec or
 /// the program counter, appear only after register allocation, or have rules of their own for
 /// operands that the tables do not give.
@@ -112,6 +125,12 @@ const LEFT_OUT: &[&str] = &[
     "SCALE",
     "BF8",
     "FP8",
+    "F8F6F4",
+    "INACTIVE",
+    "V_CMP_F_",
+    "V_CMP_T_",
+    "V_CVT_F32_BF16_t16",
+    "V_CVT_F32_BF16_fake16",
     "V_MUL_LO_I32",
     "_gfx1250",
     "_SR_",
@@ -163,14 +182,26 @@ fn is_in_generation(opcode: Opcode, subtarget: &Subtarget) -> bool {
     let (name, generation) = (opcode.name(), subtarget.generation());
     let is_scalar_float =
         name.starts_with("S_") && (name.contains("_F16") || name.contains("_F32"));
-    // No GPU has the variants that the tables allow on GFX6, which has neither encoding.
-    let is_phantom = opcode.is(OpcodeFlags::DPP | OpcodeFlags::SDWA) && opcode.is_encodable(&GFX6);
-    !is_phantom
+    !is_phantom(opcode)
+        && !(subtarget.has(Feature::GFX940_INSTS)
+            && GONE_IN_GFX940.iter().any(|it| name.contains(it)))
+        && (!name.contains("_gfx11") || generation == Generation::Gfx11)
         && (!is_scalar_float || subtarget.has(SALU_FLOAT))
         && (generation >= Generation::Gfx9
             || !FROM_GFX9.split_whitespace().any(|it| name.contains(it)))
         && (!opcode.is(OpcodeFlags::MUBUF)
             || name.contains("VBUFFER") == (generation >= Generation::Gfx12))
+}
+
+/// An opcode that no GPU has looks to the tables like a pseudo, which every GPU has.
+fn is_phantom(opcode: Opcode) -> bool {
+    let [gfx6, gfx11] = &*LANDMARKS;
+    let (stem, encoding) = opcode.name().rsplit_once('_').unwrap_or_default();
+    // GFX6 has neither of these encodings, and GFX11 has 16-bit operations only in its own variants.
+    opcode.is(OpcodeFlags::DPP | OpcodeFlags::SDWA) && opcode.is_encodable(gfx6)
+        || opcode.is_encodable(gfx11)
+            && opcode.is_encodable(gfx6)
+            && Opcode::from_name(&format!("{stem}_fake16_{encoding}")).is_some()
 }
 
 /// Many operations have several opcodes, of which each GPU uses one.
@@ -181,7 +212,7 @@ fn is_right_variant(opcode: Opcode, subtarget: &Subtarget) -> bool {
 
     fits("_t16", subtarget.uses_real_true16())
         && fits("_fake16", subtarget.has(Feature::TRUE16) && !subtarget.uses_real_true16())
-        && fits("_vgprcd", is_gfx90a)
+        && fits("_vgprcd", is_gfx90a) && fits("V_MUL_LEGACY_F32_e32", !is_gfx90a)
         && fits("_w32", subtarget.is_wave32())
         && fits("_w64", !subtarget.is_wave32())
         && fits("V_ADD_U32", subtarget.has(Feature::ADD_NO_CARRY_INSTS))
@@ -197,7 +228,7 @@ fn is_right_variant(opcode: Opcode, subtarget: &Subtarget) -> bool {
 
 /// The others take only some controls, or only some modifiers.
 fn is_plain_dpp(opcode: Opcode) -> bool {
-    !["64_", "_t16", "_DOT", "CNDMASK"]
+    !["64_", "_t16", "_DOT", "CNDMASK", "V_MAD_U32_dpp", "V_MUL_HI", "V_MUL_LO_U32", "LEGACY"]
         .iter()
         .any(|part| opcode.name().replace("_e64", "").contains(part))
 }
@@ -215,7 +246,12 @@ mod tests {
 
     #[test]
     fn every_row_names_real_opcodes_and_features() {
-        let parts = NEEDS.iter().map(|row| &row.0).chain(LEFT_OUT).chain(EXPANDED_LATER);
+        let parts = NEEDS
+            .iter()
+            .map(|row| &row.0)
+            .chain(LEFT_OUT)
+            .chain(EXPANDED_LATER)
+            .chain(&GONE_IN_GFX940);
         let names: Vec<&str> = Opcode::all().map(Opcode::name).collect();
         for part in parts {
             assert!(names.iter().any(|name| name.contains(part)), "{part}");

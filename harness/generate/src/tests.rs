@@ -4,7 +4,7 @@ use crate::builder::{Builder, Place};
 use crate::family::Family;
 use crate::operation::Order;
 use crate::{Generator, print_module};
-use difftest_amdgpu::{Opcode, Subtarget};
+use difftest_amdgpu::{Opcode, Subtarget, op};
 use difftest_check::verify;
 use difftest_fold::{Step, StepKind};
 use difftest_mir::{Function, Instruction, Operand, Position, RegOperand};
@@ -123,7 +123,10 @@ fn the_assembler_takes_each_opcode_on_its_gpu() {
         let mut function = Function::new("f", generator.subtarget);
         function.properties.tracks_liveness = false;
         let block = function.add_block();
-        for &opcode in opcodes.into_iter().filter(|it| !it.name().contains("PSEUDO")) {
+        let real: Vec<Opcode> =
+            opcodes.into_iter().copied().filter(|it| !it.name().contains("PSEUDO")).collect();
+        for &opcode in &real {
+            function.insert(Position::End(block), Instruction::new(op::S_NOP, [Operand::Imm(0)]));
             function.insert(
                 Position::End(block),
                 example(&generator, opcode).unwrap_or_else(|| panic!("{opcode}")),
@@ -131,6 +134,10 @@ fn the_assembler_takes_each_opcode_on_its_gpu() {
         }
         let flags = ["-start-after=unpack-mi-bundles", "-x=mir"];
         let (assembly, errors) = run("llc-22", gpu, &flags, &print_module([&function]));
+        // An opcode that has no encoding is printed as nothing.
+        let lines = assembly.split("s_nop 0\n").skip(1).zip(real);
+        let blank = lines.filter(|(line, _)| !line.trim_start().starts_with(char::is_alphabetic));
+        complaints.extend(blank.map(|(_, opcode)| format!("{}: {opcode} has no encoding", gpu.0)));
         let errors = errors + &run("llvm-mc-22", gpu, &[], &assembly).1;
         complaints.extend(errors.lines().map(|line| format!("{}: {line}", gpu.0)));
     }
