@@ -182,15 +182,15 @@ fn is_in_generation(opcode: Opcode, subtarget: &Subtarget) -> bool {
     let (name, generation) = (opcode.name(), subtarget.generation());
     let is_scalar_float =
         name.starts_with("S_") && (name.contains("_F16") || name.contains("_F32"));
-    !is_phantom(opcode)
-        && !(subtarget.has(Feature::GFX940_INSTS)
-            && GONE_IN_GFX940.iter().any(|it| name.contains(it)))
-        && (!name.contains("_gfx11") || generation == Generation::Gfx11)
-        && (!is_scalar_float || subtarget.has(SALU_FLOAT))
-        && (generation >= Generation::Gfx9
-            || !FROM_GFX9.split_whitespace().any(|it| name.contains(it)))
-        && (!opcode.is(OpcodeFlags::MUBUF)
-            || name.contains("VBUFFER") == (generation >= Generation::Gfx12))
+    let is_gone =
+        subtarget.has(Feature::GFX940_INSTS) && GONE_IN_GFX940.iter().any(|it| name.contains(it));
+    let is_to_come = is_scalar_float && !subtarget.has(SALU_FLOAT)
+        || generation < Generation::Gfx9
+            && FROM_GFX9.split_whitespace().any(|it| name.contains(it));
+    let is_for_another = name.contains("_gfx11") && generation != Generation::Gfx11
+        || opcode.is(OpcodeFlags::MUBUF)
+            && name.contains("VBUFFER") != (generation >= Generation::Gfx12);
+    !(is_gone || is_to_come || is_for_another || is_phantom(opcode))
 }
 
 /// An opcode that no GPU has looks to the tables like a pseudo, which every GPU has.

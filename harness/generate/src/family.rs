@@ -101,8 +101,7 @@ impl Family {
                     && !opcode.is(OpcodeFlags::PACKED)
             }
             Self::Packed => {
-                name.starts_with("V_PK_") && !is_special
-                    || opcode.is(OpcodeFlags::DOT) && !is_special
+                !is_special && (name.starts_with("V_PK_") || opcode.is(OpcodeFlags::DOT))
             }
             Self::Matrix => is_matrix,
             Self::Lane => is_among("READFIRSTLANE READLANE WRITELANE"),

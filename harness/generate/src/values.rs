@@ -316,8 +316,8 @@ impl Builder<'_> {
 
     fn phi(&mut self, want: Want) -> Option<RegOperand> {
         let can_merge = |place: &Place| {
-            !self[*place].incoming.is_empty()
-                && !(want.is_scalar() && self[*place].is_divergent_join)
+            let is_meaningless = want.is_scalar() && self[*place].is_divergent_join;
+            !is_meaningless && !self[*place].incoming.is_empty()
         };
         let at = self.ancestors(want.at).find(can_merge)?;
         // Known before its inputs are, so that what comes round a loop can depend on it.

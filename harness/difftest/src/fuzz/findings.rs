@@ -22,6 +22,8 @@ use crate::target::Target;
 
 /// A count of batches, unlike a time, ends a reduction at the same place on every run.
 const BUDGET: Budget = Budget { time: None, batches: Some(40) };
+/// A listed fault has a minimal case already, so its last few instructions are not worth the time.
+const BUDGET_IF_KNOWN: Budget = Budget { time: None, batches: Some(8) };
 /// Opens the last line of a case. The hash of the rest follows, which shows whether it was edited.
 const MARK: &str = "# Written by difftest fuzz: ";
 
@@ -85,7 +87,8 @@ impl Findings {
             std::mem::take(&mut self.pending).into_iter().collect();
         let reduce = |(_, it): &(Cause, Pending)| {
             let mir = print_module([&*it.specimen.function]);
-            reduce::reduce(judge, &mir, &it.target, &it.outcome, BUDGET, |_| {})
+            let budget = if it.outcome.known.is_some() { BUDGET_IF_KNOWN } else { BUDGET };
+            reduce::reduce(judge, &mir, &it.target, &it.outcome, budget, |_| {})
         };
         let reduced: Vec<Reduced> =
             pending.par_iter().with_max_len(1).map(reduce).collect::<Result<_>>()?;
