@@ -202,8 +202,12 @@ catalogue! {
         CndmaskMoveWithoutExec = "cndmask-move-without-exec",
         /// A value planned for an operand follows that operand when it is commuted.
         CommuteSwapsPlannedValue = "commute-swaps-planned-value",
+        /// A constant stays in its register if op_sel reads a half that would not be encoded.
+        ConstantIntoHighHalf = "constant-into-high-half",
         /// An operation that leaves a frame index or global as it is becomes a move, not a copy.
         ConstFoldCopyOfFrameIndex = "const-fold-copy-of-frame-index",
+        /// A pair of unequal halves is not inline where an inline constant fills both.
+        Dot2InlineConstant = "dot2-inline-constant",
         /// S_FMAAK_F32 turns back into S_FMAC_F32 if its literal is refused.
         FmaakTwoLiterals = "fmaak-two-literals",
         /// An add of a frame index stays scalar if lanes that need it may be off where it is.
@@ -220,6 +224,8 @@ catalogue! {
         LaneReadStaleKill = "lane-read-stale-kill",
         /// A new read of a register that has no value is marked undef.
         LostUndefFlag = "lost-undef-flag",
+        /// The bits of an f16 inline constant are not inline in a source that is read as f32.
+        MixF32SourceInlineF16 = "mix-f32-source-inline-f16",
         /// A modifier does not move onto an instruction that writes only part of its result.
         ModifierIntoPartialWrite = "modifier-into-partial-write",
         /// Omod does not move onto a result of another type.
@@ -232,6 +238,8 @@ catalogue! {
         ResultOfOtherClass = "result-of-other-class",
         /// An SGPR is not read after a divergent loop in place of its per-lane copy.
         ScalarAcrossDivergentExit = "scalar-across-divergent-exit",
+        /// A copy to an AGPR stays a copy if the write would have to read an SGPR.
+        SgprLiteralCopiedToAgpr = "sgpr-literal-copied-to-agpr",
         /// A 64-bit left shift reads one scalar value on GFX12 too.
         ShiftB64TwoScalars = "shift-b64-two-scalars",
         /// A saturating add or subtract is not shrunk.

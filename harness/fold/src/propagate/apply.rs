@@ -2,7 +2,7 @@
 
 use super::offer::check_lanes_agree;
 use super::plan::{Plan, Plans, Room};
-use super::{accumulator, commute, packed, shrink_carry};
+use super::{accumulator, commute, packed, read_back, shrink_carry};
 use crate::analysis::{exec_may_change, reads};
 use crate::legality;
 use crate::pass::{Folded, Pass};
@@ -48,6 +48,7 @@ fn apply(pass: &mut Pass, plan: &Plan) -> Option<Folded> {
     let rule = match operand {
         Operand::Reg(source) => return put_register(pass, slot, source, plan.value.def),
         Operand::Imm(value) => {
+            read_back::check(pass, slot, value)?;
             if packed::may_be_reselected(pass, slot, operand)
                 && let Some(folded) = packed::fold(pass, slot, value)
             {

@@ -13,8 +13,8 @@ use super::plan::Plans;
 use crate::legality::check_constant;
 use crate::pass::{Folded, Pass};
 use crate::rewrite::reset_implicit_operands;
-use crate::steps::{Guard, Rule};
-use difftest_amdgpu::{Opcode, OperandName, RegClass, op};
+use crate::steps::{Departure, Guard, Rule};
+use difftest_amdgpu::{Feature, Opcode, OperandName, RegClass, RegFile, ValueType, op};
 use difftest_mir::{Operand, RegOperand, Slot};
 
 /// The first whose result class includes the destination's is the one to use.
@@ -38,6 +38,10 @@ pub(super) fn fold(pass: &mut Pass, plans: &mut Plans, slot: Slot, value: Value)
     pass.stop_if(is_coalescable, Guard::CopyForCoalescer)?;
     let choice = choose_move(pass, func.class_of(destination)?, read, value);
     let (mov, narrowed) = pass.need(choice, Guard::NoSuitableMove)?;
+    pass.stop_if(
+        leaves_sgpr_in_agpr_write(pass, mov, read, value),
+        Departure::SgprLiteralCopiedToAgpr,
+    )?;
 
     let func = &mut *pass.func;
     func[source].class = Some(narrowed);
@@ -76,4 +80,13 @@ fn choose_move(
         (None, _) => class,
     };
     Some((mov, narrowed))
+}
+
+/// GFX908 writes an AGPR only from a VGPR or an inline constant.
+fn leaves_sgpr_in_agpr_write(pass: &Pass, mov: Opcode, read: RegOperand, value: Value) -> bool {
+    let constant = value.operand().and_then(|it| it.as_imm());
+    mov == op::V_ACCVGPR_WRITE_B32_e64
+        && !pass.has(Feature::GFX90A_INSTS)
+        && pass.is_in(RegFile::Sgpr, read.reg)
+        && !constant.is_some_and(|it| ValueType::I32.is_inline(it, pass.subtarget()))
 }

@@ -23,6 +23,7 @@ mod lane_read;
 mod offer;
 mod packed;
 mod plan;
+mod read_back;
 mod reg_sequence;
 mod shrink_carry;
 mod splat;

@@ -1,0 +1,45 @@
+//! A constant must give the instruction the bits that its register gave.
+//!
+//! MIR holds a number, and the assembler encodes it by the operand's type. Where the instruction
+//! reads more of the operand than that type, or reads it as another, it gets other bits back:
+//!
+//! ```text
+//! V_FMA_F16_gfx9_e64 4, 0x42003c00, …     op_sel reads a high half that was never encoded
+//! V_FMA_MIX_F32 0, 0x4000, …              the f16 2.0 is read as the f32 2.0
+//! V_DOT2_F16_F16_e64 0, 0x3c00, …         an inline constant fills both halves
+//! ```
+
+use crate::pass::Pass;
+use crate::steps::Departure;
+use difftest_amdgpu::{OpcodeFlags, SourceModifiers, ValueType};
+use difftest_mir::Slot;
+
+pub(super) fn check(pass: &Pass, slot: Slot, value: i64) -> Option<()> {
+    let user = &pass.func[slot.inst];
+    let info = &user.opcode.operands()[slot.index];
+    let modifiers = info.name.and_then(|name| name.modifiers()).map_or(0, |name| user.field(name));
+    let modifiers = SourceModifiers::from_bits_retain(modifiers);
+    let is_inline = info.kind.is_inline(value, pass.subtarget());
+    let is_inline_integer = |value: i64| ValueType::I16.is_inline(value, pass.subtarget());
+    let (low, high) = (value as i16, (value >> 16) as i16);
+
+    match info.kind.value_type() {
+        // Only the mixed-precision instructions have such a source in this encoding.
+        Some(ValueType::F16 | ValueType::Bf16)
+            if user.is(OpcodeFlags::VOP3P) && !modifiers.contains(SourceModifiers::OP_SEL_HI) =>
+        {
+            let is_converted = is_inline && !is_inline_integer((value as i32).into());
+            pass.stop_if(is_converted, Departure::MixF32SourceInlineF16)
+        }
+        Some(ValueType::F16 | ValueType::Bf16) if modifiers.contains(SourceModifiers::OP_SEL) => {
+            let supplied = if is_inline_integer(low.into()) { low >> 15 } else { 0 };
+            pass.stop_if(high != supplied, Departure::ConstantIntoHighHalf)
+        }
+        Some(ValueType::V2I16 | ValueType::V2F16 | ValueType::V2Bf16) => {
+            let repeats = user.opcode.flags().contains(OpcodeFlags::PACKED | OpcodeFlags::VOP3)
+                && !user.is(OpcodeFlags::VOP3P);
+            pass.stop_if(repeats && is_inline && low != high, Departure::Dot2InlineConstant)
+        }
+        _ => Some(()),
+    }
+}
