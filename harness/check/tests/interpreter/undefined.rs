@@ -37,6 +37,16 @@ fn a_left_over_implicit_def_does_not_upset_the_others() {
 }
 
 #[test]
+fn two_undefined_values_do_not_cancel() {
+    let undefs = "%9:vgpr_32 = <<V_XOR_B32_e32 undef %0, undef %1|V_MOV_B32_e32 7>>;e";
+    doubted("gfx900", &observing(undefs), "undefined");
+    let never_written = "%2:sreg_64 = COPY $exec\n$exec = S_MOV_B64 0
+        %3:vgpr_32 = COPY <<%0|%1>>\n%4:vgpr_32 = COPY %0\n$exec = S_MOV_B64 %2
+        %9:vgpr_32 = V_SUB_U32_e32 %3, %4;e";
+    doubted("gfx900", &observing(never_written), "undefined");
+}
+
+#[test]
 fn all_nans_are_one_value() {
     equivalent("gfx900", &observing("%9:vgpr_32 = <<V_MUL_F32_e32 1065353216, %0;f|COPY %0>>"));
 }

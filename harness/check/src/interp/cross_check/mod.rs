@@ -85,6 +85,7 @@ fn run(program: &Program, file: RegFile) -> Vec<(Arguments, u64)> {
                 LaneSet::ALL
             },
             hints: &[],
+            rerolls: Vec::new(),
             chosen: Default::default(),
         };
         let mut watch = ArgumentWatch(file, Default::default());

@@ -248,7 +248,8 @@ impl Decoder<'_> {
         }
     }
 
-    /// A packed source that has no op_sel. An inline constant fills both its halves.
+    /// A packed source that has no op_sel. An inline constant fills both its halves, as the RDNA 3
+    /// manual says under "Inline constants with DOT2_F16_F16 and DOT2_BF16_BF16".
     fn unselected_pair(&mut self, current: &Current, position: usize, of: ValueType) -> Source {
         let repeats = current.inst.is(OpcodeFlags::PACKED) && current.inst.is(OpcodeFlags::VOP3);
         match current.inst.operands[position] {

@@ -6,6 +6,7 @@
 mod account;
 mod coverage;
 mod liveness;
+mod search;
 mod trace;
 mod unused;
 mod verdict;
@@ -15,21 +16,17 @@ use super::bits::mix;
 use super::lanes::{LaneSet, Seats};
 use super::machine::{Atlas, SWEEP_LENGTH, State, Style, Undefined};
 use super::pair::{ALL_PROBES, Pair};
-use super::program::{Home, Program};
+use super::program::Program;
 use super::witness::{self, Counterexample};
 use super::{Checked, Comparison, Options, Outcome};
 use account::{Account, Doubt, account};
 use difftest_mir::Function;
 use liveness::live_steps;
-use rustc_hash::FxHashSet;
 use std::ops::ControlFlow;
 use trace::Trace;
 
 /// Steered runs are cheap, but a function could need one for each of its blocks.
 const MOST_STEERED_TRIALS: u32 = 200;
-/// For each of [`Options::trials`], what the search for a counterexample may spend.
-const SEARCH_TRIALS: u32 = 64;
-const SEARCH_STEPS: u64 = 30_000;
 /// How many differences may turn out to prove nothing before the search stops.
 const MOST_DEAD_ENDS: u32 = 8;
 
@@ -145,45 +142,6 @@ impl Judge<'_> {
         ControlFlow::Continue(())
     }
 
-    fn search(&mut self, account: &Account, hints: &[u32]) -> Trials {
-        let focus = self.focus(account);
-        let budget = SEARCH_STEPS * u64::from(self.options.trials);
-        let (start, size) = (self.pair.work(), self.programs[0].steps.len() as u64 + 1);
-        for round in 0..SEARCH_TRIALS.saturating_mul(self.options.trials) {
-            if self.pair.work() - start > budget || self.dead_ends >= MOST_DEAD_ENDS {
-                break;
-            }
-            // Now and then, enough patience to see a counted loop out.
-            let patience =
-                [8, 70, 8, 8, 70, 8, 1100][round as usize % 7].min((budget / 8 / size).max(8));
-            let state =
-                self.next_state(if round % 5 < 2 && !focus.is_empty() { &focus } else { hints });
-            self.trial(&state, Course::Natural(patience as u32))?;
-        }
-        ControlFlow::Continue(())
-    }
-
-    /// The constants that only one side has, and those of the steps in doubt.
-    fn focus(&self, account: &Account) -> Vec<u32> {
-        let [old, new] =
-            self.programs.each_ref().map(|it| it.constants().collect::<FxHashSet<u32>>());
-        let mut focus: Vec<u32> = old.symmetric_difference(&new).copied().collect();
-        for doubt in &account.doubts {
-            let program = &self.programs[doubt.side];
-            let slots = program
-                .sources(&program.steps[doubt.step])
-                .iter()
-                .flat_map(|it| it.field.used_slots());
-            focus.extend(slots.filter_map(|&slot| match program.homes[slot as usize] {
-                Home::Constant(value) => Some(value),
-                _ => None,
-            }));
-        }
-        focus.sort_unstable();
-        focus.dedup();
-        focus
-    }
-
     fn next_state<'h>(&self, hints: &'h [u32]) -> State<'h> {
         use Style::*;
         let number = self.trials as usize;
@@ -200,6 +158,7 @@ impl Judge<'_> {
             },
             exec: if number % 5 == 2 { some_lanes } else { LaneSet::ALL },
             hints,
+            rerolls: Vec::new(),
             chosen: Default::default(),
         }
     }
@@ -217,6 +176,11 @@ impl Judge<'_> {
         } else {
             self.pair.run(state, pilot, &mut [(), ()]);
         }
+        self.weigh(state, patience)
+    }
+
+    /// Looks into any difference in the latest run.
+    fn weigh(&mut self, state: &State, patience: u32) -> Trials {
         let has_nothing_new = self.suspicion.is_some() && !self.pair.differed_unsteered();
         if has_nothing_new || self.dead_ends >= MOST_DEAD_ENDS {
             return ControlFlow::Continue(());

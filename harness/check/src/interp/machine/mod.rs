@@ -7,7 +7,7 @@ mod state;
 
 pub(crate) use execute::draw_key;
 pub(crate) use route::{Atlas, Pilot, Replay, Route, Turn};
-pub(crate) use state::{SWEEP_LENGTH, State, Style, Undefined};
+pub(crate) use state::{Reroll, SWEEP_LENGTH, State, Style, Undefined};
 
 use super::lanes::{LANES, LaneSet, Lanes};
 use super::program::{Action, Contact, Program, Reach, When, indices};

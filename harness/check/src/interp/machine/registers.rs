@@ -1,48 +1,73 @@
 //! The slots of one run. A vector write leaves inactive lanes as they were.
 
 use super::state::{State, Undefined};
-use crate::interp::bits::{low_bits, sign_extend};
+use crate::interp::bits::{low_bits, mix, sign_extend};
 use crate::interp::float::Format;
 use crate::interp::lanes::{LANES, LaneSet, Lanes, Seats};
 use crate::interp::program::{Dest, Home, Rest, Slot, Source, View, slot};
 use difftest_amdgpu::SourceModifiers;
 use std::array;
+use std::cell::Cell;
 
 #[derive(Clone, Copy, Default)]
-struct Cell {
+struct Word {
     lanes: [u32; LANES],
     /// The bits that no step has written yet, where the first write is to fill all lanes.
     fresh: u32,
 }
 
 pub(super) struct Registers {
-    cells: Vec<Cell>,
+    words: Vec<Word>,
     seats: Seats,
     wave_size: u8,
     exec: LaneSet,
     /// What fills the undefined rest of a narrow result, unless the result's own bits do.
     junk: Option<u32>,
+    /// Under a random probe, the state from which each undefined word gets a value of its own.
+    /// Were they alike, `a - b` would pass for defined.
+    noise: Option<Cell<u64>>,
 }
 
 impl Registers {
     pub(super) fn new(wave_size: u8) -> Self {
-        Self { cells: Vec::new(), seats: Seats::FIRST, wave_size, exec: LaneSet::ALL, junk: None }
+        Self {
+            words: Vec::new(),
+            seats: Seats::FIRST,
+            wave_size,
+            exec: LaneSet::ALL,
+            junk: None,
+            noise: None,
+        }
     }
 
     pub(super) fn reset(&mut self, homes: &[Home], state: &State) {
         let agreeable = state.undefined == Undefined::Agreeable;
         let unwritten =
-            Cell { lanes: [state.junk(); LANES], fresh: if agreeable { !0 } else { 0 } };
-        self.cells.clear();
-        self.cells.extend(homes.iter().map(|home| match home {
-            Home::Constant(value) => Cell { lanes: [*value; LANES], fresh: 0 },
-            Home::Physical(_) => Cell::default(),
+            Word { lanes: [state.junk(); LANES], fresh: if agreeable { !0 } else { 0 } };
+        self.words.clear();
+        self.words.extend(homes.iter().map(|home| match home {
+            Home::Constant(value) => Word { lanes: [*value; LANES], fresh: 0 },
+            Home::Physical(_) => Word::default(),
             Home::Virtual => unwritten,
         }));
-        self.cells[slot::UNDEFINED as usize].lanes = [state.undefined(1); LANES];
+        self.words[slot::UNDEFINED as usize].lanes = [state.undefined(1); LANES];
         self.junk = (!agreeable).then(|| state.junk());
+        self.noise = None;
+        if let Undefined::Probe(2..) = state.undefined {
+            self.noise = Some(Cell::new(state.junk().into()));
+            for slot in (0..homes.len()).filter(|&slot| homes[slot] == Home::Virtual) {
+                self.words[slot].lanes =
+                    array::from_fn(|_| self.next_noise().unwrap_or_default() as u32);
+            }
+        }
         self.seats = state.seats;
         self.set_exec(state.exec);
+    }
+
+    fn next_noise(&self) -> Option<u64> {
+        let noise = self.noise.as_ref()?;
+        noise.set(mix(noise.get(), 1));
+        Some(noise.get())
     }
 
     pub(super) fn exec(&self) -> LaneSet {
@@ -51,13 +76,13 @@ impl Registers {
 
     pub(super) fn set_exec(&mut self, lanes: LaneSet) {
         let mask = self.seats.mask_of(lanes);
-        self.cells[slot::EXEC_LO as usize].lanes = [mask as u32; LANES];
-        self.cells[slot::EXEC_HI as usize].lanes = [(mask >> 32) as u32; LANES];
+        self.words[slot::EXEC_LO as usize].lanes = [mask as u32; LANES];
+        self.words[slot::EXEC_HI as usize].lanes = [(mask >> 32) as u32; LANES];
         self.exec = lanes;
     }
 
     fn pair(&self, slots: [Slot; 2]) -> Lanes {
-        let [low, high] = slots.map(|slot| &self.cells[slot as usize].lanes);
+        let [low, high] = slots.map(|slot| &self.words[slot as usize].lanes);
         array::from_fn(|lane| u64::from(high[lane]) << 32 | u64::from(low[lane]))
     }
 
@@ -65,7 +90,14 @@ impl Registers {
         let field = source.field;
         let slots =
             if field.undef && self.junk.is_some() { [slot::UNDEFINED; 2] } else { field.slots };
-        let raw = self.pair(slots).map(|bits| bits >> field.shift & low_bits(field.bits));
+        let mut words = self.pair(slots);
+        if let Some(noise) = self.next_noise() {
+            let mask = |word: usize| {
+                if slots[word] == slot::UNDEFINED { low_bits(32) << (32 * word) } else { 0 }
+            };
+            words = words.map(|bits| bits ^ noise & (mask(0) | mask(1)));
+        }
+        let raw = words.map(|bits| bits >> field.shift & low_bits(field.bits));
         let signed = |values: Lanes| {
             let cleared = u64::from(source.abs) << source.sign_bit;
             let flipped = u64::from(source.neg) << source.sign_bit;
@@ -106,7 +138,8 @@ impl Registers {
     fn write_narrow(&mut self, dest: &Dest, values: &Lanes, lanes: LaneSet) {
         let (shift, bits) = (dest.field.shift, dest.field.bits);
         let covered = (low_bits(bits) << shift) as u32;
-        let words = values.map(|value| match (dest.rest, self.junk) {
+        let junk = self.next_noise().map(|noise| noise as u32).or(self.junk);
+        let words = values.map(|value| match (dest.rest, junk) {
             (Rest::Kept | Rest::Zeroed, _) => (value << shift) as u32 & covered,
             (Rest::SignExtended, _) => (sign_extend(value, bits) << shift) as u32,
             (Rest::Undefined, None) => (value << shift) as u32,
@@ -116,13 +149,13 @@ impl Registers {
         self.store(dest.field.slots[0], words, changed, lanes);
     }
 
-    fn store(&mut self, slot: Slot, words: [u32; LANES], changed: u32, lanes: LaneSet) {
-        let cell = &mut self.cells[slot as usize];
-        for (lane, word) in words.into_iter().enumerate() {
-            let taken = if lanes.contains(lane) { changed } else { changed & cell.fresh };
-            cell.lanes[lane] = word & taken | cell.lanes[lane] & !taken;
+    fn store(&mut self, slot: Slot, values: [u32; LANES], changed: u32, lanes: LaneSet) {
+        let word = &mut self.words[slot as usize];
+        for (lane, value) in values.into_iter().enumerate() {
+            let taken = if lanes.contains(lane) { changed } else { changed & word.fresh };
+            word.lanes[lane] = value & taken | word.lanes[lane] & !taken;
         }
-        cell.fresh &= !changed;
+        word.fresh &= !changed;
     }
 }
 

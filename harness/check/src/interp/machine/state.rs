@@ -36,6 +36,14 @@ pub(crate) enum Undefined {
     Probe(u32),
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reroll {
+    pub seed: u64,
+    pub style: Style,
+    /// It applies to one unknown in this many.
+    pub one_in: u64,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct State<'a> {
     pub seed: u64,
@@ -45,6 +53,8 @@ pub(crate) struct State<'a> {
     pub exec: LaneSet,
     /// Values worth trying, taken from the functions.
     pub hints: &'a [u32],
+    /// Changes to some of the seeded values. Where several apply, the last one does.
+    pub rerolls: Vec<Reroll>,
     /// Values that replace the seeded ones, by key.
     pub chosen: FxHashMap<u64, u32>,
 }
@@ -70,6 +80,11 @@ impl State<'_> {
             && let Some(&value) = self.chosen.get(&key)
         {
             return value;
+        }
+        if let Some(reroll) =
+            self.rerolls.iter().rfind(|it| mix(!it.seed, key).is_multiple_of(it.one_in))
+        {
+            return self.styled(reroll.style, mix(reroll.seed, key));
         }
         let seed = if let Style::Sweep(_) = self.style { 0 } else { self.seed };
         self.styled(self.style, mix(seed, key))

@@ -11,7 +11,7 @@ mod slice;
 pub use counterexample::{Counterexample, Input, Site, Value};
 pub(crate) use describe::quote;
 
-use super::machine::{Atlas, Machine, Pilot, Replay, State, Turn, Undefined};
+use super::machine::{Atlas, Pilot, State, Style, draw_key};
 use super::pair::{ALL_PROBES, Mismatch, Pair};
 use super::program::{Action, Program};
 use blame::{Excuse, Walker};
@@ -78,7 +78,8 @@ impl<'a> Case<'a> {
     ) -> ([Log<'a>; 2], Option<Mismatch>) {
         let mut logs = self.programs.each_ref().map(Log::new);
         pair.run(state, self.pilot(), &mut logs);
-        (logs, pair.mismatch(state, probes).filter(|mismatch| mismatch.confirmed))
+        let mismatch = pair.mismatch(&pinned(state, &logs[0]), probes);
+        (logs, mismatch.filter(|mismatch| mismatch.confirmed))
     }
 
     fn unknowns(&self, pair: &mut Pair, state: &State) -> Option<([Log<'a>; 2], Vec<Unknown>)> {
@@ -91,7 +92,8 @@ impl<'a> Case<'a> {
     fn explain(&self, state: &State) -> Result<Counterexample, String> {
         let mut pair = Pair::new(self.programs);
         let (logs, mismatch) = self.record(&mut pair, state, ALL_PROBES);
-        let mismatch = mismatch.ok_or("a difference did not hold without steering")?;
+        let mismatch =
+            mismatch.ok_or("a value differs, where the input's depends on an undefined one")?;
         let is_effect = || pair.before.behaviour.events[mismatch.event].key.is_some();
         if mismatch.place.is_none() || is_effect() && effects::are_reordered(&pair) {
             return effects::explain(self.functions, &pair);
@@ -99,11 +101,7 @@ impl<'a> Case<'a> {
         let observed = observed(&pair, &logs, mismatch)
             .ok_or("the output takes another branch, for no condition that it reads")?;
         let walker = Walker::new(&logs, state.seats);
-        let drawn = slice::unknowns(&logs, &walker, observed, false);
-        self.check_opcodes(&logs, &drawn)?;
-        if self.draws_from_undefined(&pair.turns, state, &logs[0], &drawn) {
-            return Err(self.excuse(&logs[1], &Excuse::Undefined(observed[1].entry)));
-        }
+        self.check_opcodes(&logs, &slice::unknowns(&logs, &walker, observed, false))?;
         let blame = walker.blame(observed).map_err(|excuse| self.excuse(&logs[1], &excuse))?;
         let describer = Describer { functions: self.functions, logs: &logs, state };
         let unknowns = slice::unknowns(&logs, &walker, observed, true);
@@ -121,28 +119,6 @@ impl<'a> Case<'a> {
                 .insert(0, "The output's value is undefined there. Junk stands in for it.".into());
         }
         Ok(found)
-    }
-
-    /// Whether one of the input's uninterpreted results has an undefined operand. Probes can miss
-    /// that, since a seeded result is often the same small number again.
-    fn draws_from_undefined(
-        &self,
-        turns: &[Turn],
-        state: &State,
-        log: &Log,
-        drawn: &[Unknown],
-    ) -> bool {
-        let differs_under = |probe: u32| {
-            let state = State { undefined: Undefined::Probe(probe), ..state.clone() };
-            let mut probed = Log::new(log.program);
-            Machine::new(log.program).run(&state, &mut Replay(turns.iter()), &mut probed);
-            drawn.iter().filter(|it| it.side == 0).any(|it| {
-                let (own, other) =
-                    (log.entry(it.write.entry), probed.entries.get(it.write.entry as usize));
-                other.is_none_or(|other| own.lanes.keep(&own.seeds) != own.lanes.keep(&other.seeds))
-            })
-        };
-        (0..2).any(differs_under)
     }
 
     /// The results of two different uninterpreted opcodes always differ, which proves nothing.
@@ -200,4 +176,21 @@ fn observed(pair: &Pair, logs: &[Log; 2], mismatch: Mismatch) -> Option<[Spot; 2
         lane: place.lane,
         bit: place.bit,
     }))
+}
+
+/// The state that repeats a run, and gives wholly random values to unknowns that the run did not
+/// draw. A probe then sees all of a result move with an undefined operand, which it may not
+/// while most values are the same few small numbers.
+fn pinned<'h>(state: &State<'h>, log: &Log) -> State<'h> {
+    let mut chosen = FxHashMap::default();
+    for entry in &log.entries {
+        let step = &log.program.steps[entry.step];
+        if matches!(step.action, Action::Input(_) | Action::Opaque(_)) {
+            let words = (0..step.dests.len()).flat_map(|result| [(result, 0), (result, 1)]);
+            let keys =
+                words.flat_map(|(result, word)| entry.seeds.map(|it| draw_key(it, result, word)));
+            chosen.extend(keys.map(|key| (key, state.draw(key))));
+        }
+    }
+    State { style: Style::Random, rerolls: Vec::new(), chosen, ..state.clone() }
 }
