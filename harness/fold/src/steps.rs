@@ -228,6 +228,8 @@ catalogue! {
         MixF32SourceInlineF16 = "mix-f32-source-inline-f16",
         /// A modifier does not move onto an instruction that writes only part of its result.
         ModifierIntoPartialWrite = "modifier-into-partial-write",
+        /// A modifier does not move onto an instruction that keeps a high half which must be zero.
+        ModifierKeepsHighHalf = "modifier-keeps-high-half",
         /// Omod does not move onto a result of another type.
         OmodIntoOtherType = "omod-into-int-result",
         /// `x | -1` is -1.

@@ -64,6 +64,7 @@ const RIGHT: &[(&str, &[&str])] = &[
         "modifier-into-partial-write",
         &["V_ADD_F16_sdwa 0, %0, 0, %1, 0, 0,", "V_ADD_F16_e64 0, %2, 0, %2"],
     ),
+    ("modifier-keeps-high-half", &["0, %0, 0, 0, 0, implicit", "V_MAX_F16_e64 0, %2, 0, %2, 1, 0"]),
     (
         "omod-into-int-result",
         &["V_CVT_I32_F32_e64 0, %0, 0, 0", "V_MUL_F32_e64 0, 1073741824, 0, %1"],

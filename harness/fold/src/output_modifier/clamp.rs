@@ -10,7 +10,7 @@
 //! - the definition has a clamp bit of the same kind, and a result of the same type;
 //! - neither instruction may raise a floating-point exception.
 
-use super::{FloatType, check_writes_plain_result, untie_accumulator};
+use super::{FloatType, check_writes_plain_result, high_half, untie_accumulator};
 use crate::moves;
 use crate::pass::{Folded, Pass, require};
 use crate::rewrite::{erase_in_favour_of, replace_with_copy};
@@ -39,6 +39,7 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
         && moves::result(func, def) == Some(value);
     pass.stop_if(!is_same_type || is_shifted, Departure::ClampIntoOtherType)?;
     check_writes_plain_result(pass, def, float_type)?;
+    high_half::check(pass, inst, def)?;
     let changes_others = func[def].field(Clamp) == 0 && !is_only_clamped(func, value, max);
     pass.stop_if(changes_others, Departure::ClampThroughCopyOtherUser)?;
 

@@ -4,6 +4,7 @@
 
 pub(crate) mod clamp;
 mod float_type;
+mod high_half;
 pub(crate) mod omod;
 
 use crate::pass::Pass;

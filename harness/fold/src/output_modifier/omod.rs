@@ -12,7 +12,7 @@
 //! - the definition has a result of the same type, with neither omod nor clamp in use;
 //! - the multiply has no modifier of its own, and no exception can be lost.
 
-use super::{FloatType, check_writes_plain_result, untie_accumulator};
+use super::{FloatType, check_writes_plain_result, high_half, untie_accumulator};
 use crate::moves;
 use crate::pass::{Folded, Pass, require};
 use crate::rewrite::erase_in_favour_of;
@@ -46,6 +46,7 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
         && moves::result(func, def) == Some(value);
     pass.stop_if(!is_same_type, Departure::OmodIntoOtherType)?;
     check_writes_plain_result(pass, def, float_type)?;
+    high_half::check(pass, inst, def)?;
 
     pass.func.set_operand(omod, Operand::Imm(scale as i64));
     erase_in_favour_of(pass, inst, value);

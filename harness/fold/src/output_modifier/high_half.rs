@@ -1,0 +1,82 @@
+//! On GFX9 a 16-bit maximum, multiply or add clears the high half of its register, and instruction
+//! selection counts on that for a zero extension. An instruction with `op_sel` keeps that half, so
+//! it cannot take over from one of them if anything reads it.
+
+use crate::moves::{self, constant};
+use crate::pass::Pass;
+use crate::steps::Departure;
+use difftest_amdgpu::OperandName::{OpSel, Src0, Src1};
+use difftest_amdgpu::{Generation, OpcodeFlags, SourceModifiers, ValueType, op};
+use difftest_mir::{Function, Inst, Slot};
+use rustc_hash::FxHashSet;
+
+pub(super) fn check(pass: &Pass, erased: Inst, def: Inst) -> Option<()> {
+    let func = &*pass.func;
+    let loses_zeros = func.subtarget.generation() == Generation::Gfx9
+        && func[erased].opcode.zeroes_high_half(&func.subtarget)
+        && func[def].opcode.has(OpSel);
+    pass.stop_if(loses_zeros && is_read(func, erased), Departure::ModifierKeepsHighHalf)
+}
+
+/// Whether the high half of the result matters. In a physical register it does not: the calling
+/// convention leaves the high half of a 16-bit value free.
+fn is_read(func: &Function, inst: Inst) -> bool {
+    let (mut pending, mut seen) = (vec![inst], FxHashSet::default());
+    while let Some(carrier) = pending.pop() {
+        let result = moves::result(func, carrier).filter(|&it| seen.insert(it));
+        for slot in result.into_iter().flat_map(|it| func.uses(it)) {
+            match fate(func, slot) {
+                Fate::Read => return true,
+                Fate::PassedOn => pending.push(slot.inst),
+                Fate::Dropped => {}
+            }
+        }
+    }
+    false
+}
+
+enum Fate {
+    Read,
+    PassedOn,
+    Dropped,
+}
+
+fn fate(func: &Function, slot: Slot) -> Fate {
+    let user = &func[slot.inst];
+    let name = user.opcode.operands().get(slot.index).and_then(|info| info.name);
+    let value_of = |name| constant(func, user.named(name)?);
+    let is_low_mask = |name| value_of(name).is_some_and(|mask| mask as u32 >> 16 == 0);
+    let shifts_out = |name| value_of(name).is_some_and(|amount| amount & 31 >= 16);
+    match user.opcode {
+        op::V_AND_B32_e32 | op::V_AND_B32_e64 if is_low_mask(Src0) || is_low_mask(Src1) => {
+            Fate::Dropped
+        }
+        op::V_LSHLREV_B32_e32 | op::V_LSHLREV_B32_e64 if shifts_out(Src0) => Fate::Dropped,
+        op::V_LSHL_OR_B32_e64 if name == Some(Src0) && shifts_out(Src1) => Fate::Dropped,
+        // These are how halves are packed and extended, so they are taken to pick the low one.
+        op::V_PERM_B32_e64 | op::V_BFI_B32_e64 | op::V_BFE_I32_e64 => Fate::Dropped,
+        op::PHI | op::REG_SEQUENCE | op::V_CNDMASK_B32_e32 | op::V_CNDMASK_B32_e64 => {
+            Fate::PassedOn
+        }
+        op::V_AND_B32_e32 | op::V_OR_B32_e32 | op::V_XOR_B32_e32 => Fate::PassedOn,
+        op::V_AND_B32_e64 | op::V_OR_B32_e64 | op::V_XOR_B32_e64 => Fate::PassedOn,
+        _ if moves::source(func, slot.inst) == Some(slot) => Fate::PassedOn,
+        _ if reads_only_low_half(func, slot) => Fate::Dropped,
+        _ => Fate::Read,
+    }
+}
+
+fn reads_only_low_half(func: &Function, slot: Slot) -> bool {
+    let user = &func[slot.inst];
+    let Some(info) = user.opcode.operands().get(slot.index) else { return false };
+    let modifiers = info.name.and_then(|name| name.modifiers()).map_or(0, |name| user.field(name));
+    let selects = |bits| SourceModifiers::from_bits_retain(modifiers).intersects(bits);
+    let is_narrow = |word| matches!(word, "SHORT" | "BYTE" | "B16" | "B8" | "D16");
+    match info.kind.value_type() {
+        Some(ValueType::I16 | ValueType::F16) => !selects(SourceModifiers::OP_SEL),
+        Some(ValueType::V2I16 | ValueType::V2F16) => {
+            !selects(SourceModifiers::OP_SEL | SourceModifiers::OP_SEL_HI)
+        }
+        _ => user.is(OpcodeFlags::MAY_STORE) && user.opcode.name().split('_').any(is_narrow),
+    }
+}
