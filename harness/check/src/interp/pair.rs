@@ -8,7 +8,11 @@ use super::machine::{Behaviour, Machine, Pilot, Replay, State, Turn, Undefined, 
 use super::program::Program;
 
 /// Enough that a bit which follows an undefined one half of the time is not taken for defined.
-pub(crate) const ALL_PROBES: u32 = 24;
+const FIRST_PROBES: u32 = 24;
+/// For a bit that follows one more rarely, such as a lane picked by an undefined number.
+pub(crate) const ALL_PROBES: u32 = 256;
+/// What the probes after the first may spend.
+const PROBE_STEPS: u64 = 200_000;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Mismatch {
@@ -81,7 +85,18 @@ impl<'a> Pair<'a> {
         if !same_shape(old, new) {
             return Some(Mismatch { event: 0, place: None, confirmed: old.unsteered.is_none() });
         }
-        let loose = self.differed().then(|| self.loose_bits(state, probes))?;
+        let mut loose = self.differed().then(|| vec![[0; LANES]; old.values.len()])?;
+        let (mut state, limit) = (state.clone(), self.prober.work + PROBE_STEPS);
+        for probe in 0..probes {
+            if probe >= FIRST_PROBES && self.prober.work > limit {
+                break;
+            }
+            state.undefined = Undefined::Probe(probe);
+            self.loosen(&state, &mut loose);
+            if probe.is_power_of_two() {
+                self.first_outside(&loose)?;
+            }
+        }
         self.first_outside(&loose)
     }
 
@@ -132,21 +147,13 @@ impl<'a> Pair<'a> {
         bits[0] != bits[1]
     }
 
-    /// The observed bits of the input that depend on something undefined.
-    fn loose_bits(&mut self, state: &State, probes: u32) -> Vec<Lanes> {
-        let seen = &self.before.behaviour.values;
-        let mut loose = vec![[0; LANES]; seen.len()];
-        let mut state = state.clone();
-        for probe in 0..probes {
-            state.undefined = Undefined::Probe(probe);
-            self.prober.run(&state, &mut Replay(self.turns.iter()), &mut ());
-            for ((loose, seen), probed) in
-                loose.iter_mut().zip(seen).zip(&self.prober.behaviour.values)
-            {
-                (0..LANES).for_each(|lane| loose[lane] |= seen[lane] ^ probed[lane]);
-            }
+    /// Marks the observed bits of the input that a probe changes.
+    fn loosen(&mut self, probe: &State, loose: &mut [Lanes]) {
+        self.prober.run(probe, &mut Replay(self.turns.iter()), &mut ());
+        let values = self.before.behaviour.values.iter().zip(&self.prober.behaviour.values);
+        for (loose, (seen, probed)) in loose.iter_mut().zip(values) {
+            (0..LANES).for_each(|lane| loose[lane] |= seen[lane] ^ probed[lane]);
         }
-        loose
     }
 }
 
