@@ -123,7 +123,13 @@ fn wrong_constant(
     seed: u64,
 ) -> Option<Operand> {
     let (value, of) = (inst.operands[position].as_imm()?, type_at(inst, position)?);
+    let is_second = |word: &str| {
+        inst.opcode.name().contains(word) && name_at(inst, position) == Some(OperandName::Src1)
+    };
     let (first_bit, bits) = match of {
+        // These read only a part of the operand.
+        _ if is_second("_CLASS_") => (0, 10),
+        _ if is_second("S_BFE_") => (16, 5),
         ValueType::I16 | ValueType::F16 | ValueType::Bf16 => (0, 15),
         ValueType::F64 => (32, 31),
         _ => (0, 31),

@@ -64,6 +64,17 @@ fn a_changed_operand_that_never_shows_is_not_a_pass() {
 }
 
 #[test]
+fn a_changed_step_does_not_pass_for_another_that_it_now_equals() {
+    let compare = |constant: &str| {
+        format!("S_CMP_EQ_U32 %3, {constant}, implicit-def $scc\nS_NOP 0, implicit $scc\n")
+    };
+    let start =
+        "%2:sreg_32 = COPY $sgpr0\n%3:sreg_32 = S_MUL_I32 %2, 1000003\n%9:sreg_32 = COPY %2\n";
+    let body = start.to_owned() + &["77777", "88888", "<<77777|88888>>"].map(compare).concat();
+    doubted("gfx900", &observing(&body), "reads a value");
+}
+
+#[test]
 fn a_modifier_that_never_acted_is_not_a_pass() {
     doubted("gfx900", &observing("%9:vgpr_32 = V_ADD_F32_e64 0, %0, 0, %1, 0, <<1|0>>;f"), "omod");
 }

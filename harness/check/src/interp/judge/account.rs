@@ -58,9 +58,13 @@ impl<'a> Side<'a> {
         Self { program, trace, computed: computing.map(keyed).collect() }
     }
 
+    fn computes_as(&self, other: &Self) -> bool {
+        self.computed.iter().map(|it| it.2).eq(other.computed.iter().map(|it| it.2))
+    }
+
     /// The steps with no exact counterpart, and whether each has one but for its variant.
     fn unpaired(&self, other: &Self) -> Vec<(usize, bool)> {
-        if self.computed.iter().map(|it| it.2).eq(other.computed.iter().map(|it| it.2)) {
+        if self.computes_as(other) {
             return Vec::new();
         }
         let known: FxHashSet<u64> = other.computed.iter().flat_map(|it| [it.1, it.2]).collect();
@@ -111,7 +115,7 @@ impl<'a> Side<'a> {
 pub(super) fn account(programs: &[Program; 2], traces: &[Trace; 2]) -> Account {
     let sides = [0, 1].map(|side| Side::new(&programs[side], &traces[side]));
     let unpaired = [0, 1].map(|side| sides[side].unpaired(&sides[1 - side]));
-    let rewritten = unpaired.iter().any(|steps| !steps.is_empty());
+    let rewritten = !sides[0].computes_as(&sides[1]);
     let mut doubts = if rewritten { doubtful_steps(&sides, &unpaired) } else { Vec::new() };
     let is_unpaired = |step: usize| unpaired[1].binary_search_by_key(&step, |it| it.0).is_ok();
     let unknown = unknown_values(programs, traces, is_unpaired).into_iter();
@@ -132,9 +136,12 @@ fn doubtful_steps(sides: &[Side; 2], unpaired: &[Vec<(usize, bool)>; 2]) -> Vec<
         |side: usize| unpaired[side].iter().filter(|(_, has_like)| !has_like).map(|it| it.0);
     let near: FxHashSet<u64> = old.surplus(new).flat_map(|step| old.near_keys(step)).collect();
     let mut doubts = Vec::new();
-    for step in alone(1) {
+    // By count, since a changed step may happen to equal another that both sides have.
+    for step in new.surplus(old) {
         let has_near = new.near_keys(step).any(|key| near.contains(&key));
-        let kind = if has_near { Some(Kind::Operand) } else { new.doubt_in(step) };
+        let is_alone = unpaired[1].binary_search(&(step, false)).is_ok();
+        let kind =
+            if has_near { Some(Kind::Operand) } else { new.doubt_in(step).filter(|_| is_alone) };
         doubts.extend(kind.map(|kind| Doubt { kind, side: 1, step }));
     }
     // Erasing what leads nowhere needs no evidence.
