@@ -75,8 +75,8 @@ fn a_seed_repeats_a_search_on_any_number_of_threads() {
     // The third batch is the first that is steered by others.
     for jobs in [1, 3] {
         let args =
-            format!("--seed 5 --count 820 --jobs {jobs} --out {jobs} --save-batches b{jobs}");
-        fuzz(&sandbox, &llc(), &args).says("To repeat it: difftest fuzz --seed=5 --count=820");
+            format!("--seed 5 --count 150 --jobs {jobs} --out {jobs} --save-batches b{jobs}");
+        fuzz(&sandbox, &llc(), &args).says("To repeat it: difftest fuzz --seed=5 --count=150");
     }
     assert!(files(&sandbox, "b1").contains_key("batch-2-0.mir"));
     assert!(files(&sandbox, "b1") == files(&sandbox, "b3"));

@@ -42,7 +42,7 @@ pub(crate) struct Args {
     /// Decides every function [default: a fresh one, which is printed]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Start no batch after this long [default: go on until Ctrl-C]
+    /// End after about this long, reducing included [default: go on until Ctrl-C]
     #[arg(long, value_name = "SECONDS", value_parser = config::parse_timeout)]
     time: Option<Duration>,
     /// Stop after this many functions

@@ -17,13 +17,21 @@ use crate::judge::Judge;
 use crate::results::{Outcome, Verdict};
 
 /// Enough that starting llc is a small part of the time, and few enough to read again after a crash.
-pub(super) const SIZE: u64 = 400;
+const SIZE: u64 = 400;
+/// The first few are smaller, since nothing yet holds back the functions that llc fails on.
+const FIRST_SIZES: [u64; 4] = [50; 4];
 /// How many candidates compete for a place.
 const RIVALS: usize = 2;
 /// A place is given to any candidate after this many were held back, so that a batch always fills.
 const MAX_DRAWS: usize = 50;
 /// Steering learns only between batches, so one batch has few functions with the same departure.
 const SAME_DEPARTURE: usize = 3;
+
+/// How many functions the batches before this one have.
+pub(super) fn start(batch: u64) -> u64 {
+    let small = &FIRST_SIZES[..FIRST_SIZES.len().min(batch as usize)];
+    small.iter().sum::<u64>() + (batch - small.len() as u64) * SIZE
+}
 
 pub(super) struct Batch<'a> {
     pub number: u64,

@@ -13,6 +13,7 @@ use crate::results::{Blame, Outcome, Verdict};
 
 const MAX_SLUG: usize = 60;
 
+/// Ordered by how much is known about it, most first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Cause {
     Listed(String),

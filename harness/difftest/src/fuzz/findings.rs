@@ -5,6 +5,7 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use difftest_generate::print_module;
@@ -48,6 +49,8 @@ pub(super) struct Findings {
     pending: BTreeMap<Cause, Pending>,
     /// What a cause turned out to be, once all else was taken out of its function.
     reduced_to: BTreeMap<Cause, Cause>,
+    /// The time that so many reductions took, one after another. It starts with a guess.
+    spent: (Duration, u32),
 }
 
 impl Findings {
@@ -55,10 +58,17 @@ impl Findings {
         fs::create_dir_all(&folder)
             .with_context(|| format!("cannot write to {}", folder.display()))?;
         let (found, pending, reduced_to) = Default::default();
-        Ok(Findings { folder, found, pending, reduced_to })
+        Ok(Findings { folder, found, pending, reduced_to, spent: (Duration::from_secs(1), 1) })
     }
 
-    pub(super) fn add(&mut self, specimen: &Specimen, target: &Target, outcome: Outcome) {
+    /// Calls `announce` if this is the first of its cause.
+    pub(super) fn add(
+        &mut self,
+        specimen: &Specimen,
+        target: &Target,
+        outcome: Outcome,
+        announce: impl FnOnce(&Outcome),
+    ) {
         let cause = Cause::of(&outcome, specimen);
         if let Some(finding) = self.found.get_mut(self.reduced_to.get(&cause).unwrap_or(&cause)) {
             finding.count += 1;
@@ -69,6 +79,8 @@ impl Findings {
         if let Some(old) = self.pending.remove(&cause) {
             new.count = old.count;
             new = std::cmp::min_by_key(old, new, |it| it.specimen.function.all_insts().count());
+        } else {
+            announce(&Outcome { cause: cause.for_report(&new.outcome), ..new.outcome.clone() });
         }
         self.pending.insert(cause, Pending { count: new.count + 1, ..new });
     }
@@ -77,14 +89,36 @@ impl Findings {
         self.pending.len()
     }
 
-    /// Reduces and saves what is pending. After Ctrl-C, saves each as far as it has come.
+    /// A guess at how long it will take to reduce all that is pending.
+    pub(super) fn time_to_settle(&self) -> Duration {
+        let (time, turns) = self.spent;
+        time / turns * self.pending.len().div_ceil(rayon::current_num_threads()) as u32
+    }
+
+    /// Reduces and saves up to `most` of what is pending, new causes first. After Ctrl-C, saves each
+    /// as far as it has come.
     pub(super) fn settle(
         &mut self,
         judge: &Judge,
+        most: usize,
         mut announce: impl FnMut(&Finding),
     ) -> Result<()> {
-        let pending: Vec<(Cause, Pending)> =
-            std::mem::take(&mut self.pending).into_iter().collect();
+        let due: Vec<Cause> = self.pending.keys().rev().take(most).cloned().collect();
+        for turn in due.chunks(rayon::current_num_threads()) {
+            let started = Instant::now();
+            let pending = turn.iter().filter_map(|it| self.pending.remove_entry(it)).collect();
+            self.settle_together(judge, pending, &mut announce)?;
+            self.spent = (self.spent.0 + started.elapsed(), self.spent.1 + 1);
+        }
+        Ok(())
+    }
+
+    fn settle_together(
+        &mut self,
+        judge: &Judge,
+        pending: Vec<(Cause, Pending)>,
+        mut announce: impl FnMut(&Finding),
+    ) -> Result<()> {
         let reduce = |(_, it): &(Cause, Pending)| {
             let mir = print_module([&*it.specimen.function]);
             let budget = if it.outcome.known.is_some() { BUDGET_IF_KNOWN } else { BUDGET };

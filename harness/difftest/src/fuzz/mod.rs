@@ -33,10 +33,12 @@ use crate::{process, report};
 
 /// Rounds start small, while there is most to learn, and grow to this many batches.
 const MAX_ROUND: u64 = 64;
+/// A reduction takes as long as several batches. Early on, findings wait so that the search goes on.
+const BATCHES_PER_REDUCTION: u64 = 4;
 
 pub(crate) struct Plan<'a> {
     pub seed: u64,
-    /// No batch starts after this.
+    /// When the search should be over, with its findings reduced.
     pub deadline: Option<Instant>,
     pub count: Option<u64>,
     /// Whether `equivalent` is a finding.
@@ -75,33 +77,39 @@ impl<'a> Search<'a> {
 
     /// Goes on until the plan's end or Ctrl-C. Even after an error, what was found is kept.
     pub(crate) fn run(&mut self) -> Result<()> {
-        let (progress, mut first) = (Progress::start(), 0);
+        let progress = Progress::start();
+        let ending = self.run_rounds(&progress);
+        let rest = self.reduce(usize::MAX, &progress);
+        ending.and(rest).and(process::check_interrupt())
+    }
+
+    fn run_rounds(&mut self, progress: &Progress) -> Result<()> {
+        let mut first = 0;
         while self.size_of(first) > 0 {
             progress.set_status(self.status());
-            let end = first + (first / 2).clamp(2, MAX_ROUND);
-            let mut round = self.judge_round(first, end, &progress).into_iter();
-            let ending = round.try_for_each(|(number, judged)| {
-                judged.map(|judged| judged.into_iter().for_each(|it| self.learn(number, it)))
-            });
-            if self.findings.pending() > 0 {
-                progress.set_status(format!(
-                    "{}, reducing {}",
-                    self.status(),
-                    self.findings.pending()
-                ));
+            let length = (first / 2).clamp(2, MAX_ROUND);
+            for (number, judged) in self.judge_round(first, first + length, progress) {
+                judged?.into_iter().for_each(|it| self.learn(number, it, progress));
             }
-            self.findings.settle(self.judge, |finding| progress.announce(finding))?;
-            ending?;
-            first = end;
+            self.reduce((length / BATCHES_PER_REDUCTION) as usize, progress)?;
+            first += length;
         }
-        process::check_interrupt()
+        Ok(())
+    }
+
+    fn reduce(&mut self, most: usize, progress: &Progress) -> Result<()> {
+        progress.set_status(self.status());
+        self.findings.settle(self.judge, most, |finding| progress.announce_case(finding))
     }
 
     /// How many functions a batch is to have. None, once the search is over.
     fn size_of(&self, batch: u64) -> u64 {
-        let is_late = self.plan.deadline.is_some_and(|deadline| Instant::now() >= deadline);
-        let left = self.plan.count.unwrap_or(u64::MAX).saturating_sub(batch * batch::SIZE);
-        if is_late && batch > 0 { 0 } else { left.min(batch::SIZE) }
+        let done = Instant::now() + self.findings.time_to_settle();
+        if batch > 0 && self.plan.deadline.is_some_and(|deadline| done >= deadline) {
+            return 0;
+        }
+        let count = self.plan.count.unwrap_or(u64::MAX);
+        batch::start(batch + 1).min(count).saturating_sub(batch::start(batch))
     }
 
     /// The batches from `first` that were started in time, in order and without a gap.
@@ -134,7 +142,7 @@ impl<'a> Search<'a> {
             .collect()
     }
 
-    fn learn(&mut self, batch: u64, Judged { specimen, outcome }: Judged) {
+    fn learn(&mut self, batch: u64, Judged { specimen, outcome }: Judged, progress: &Progress) {
         let (gpu_number, gpu) = self.gpus.for_batch(batch);
         let verdict = outcome.as_ref().map_or(Verdict::Match, |it| it.verdict);
         let was_slow = verdict == Verdict::Timeout && outcome.as_ref().is_some_and(|it| it.flaky);
@@ -155,7 +163,8 @@ impl<'a> Search<'a> {
                 self.tally.traced += 1
             }
             _ if verdict.is_finding(self.plan.strict) => {
-                self.findings.add(&specimen, &gpu.target, outcome)
+                self.findings
+                    .add(&specimen, &gpu.target, outcome, |it| progress.announce_cause(it));
             }
             _ => {}
         }
@@ -171,7 +180,8 @@ impl<'a> Search<'a> {
     fn status(&self) -> String {
         let known = self.findings.iter().filter(|it| it.outcome.known.is_some()).count();
         let new = self.findings.iter().count() - known;
-        format!("{}; {new} new, {known} known", tally::reach(&self.steering))
+        let (reach, pending) = (tally::reach(&self.steering), self.findings.pending());
+        format!("{reach}; {new} new, {known} known, {pending} to reduce")
     }
 
     /// How many functions were judged, which is the count that repeats this search.

@@ -8,6 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use super::findings::Finding;
 use crate::report::{self, printable};
+use crate::results::Outcome;
 
 const LOG_EVERY_SECONDS: u64 = 30;
 
@@ -48,16 +49,23 @@ impl Progress {
         self.bar.set_message(line);
     }
 
-    pub(super) fn announce(&self, Finding { outcome, instructions, .. }: &Finding) {
-        let what = match &outcome.known {
+    pub(super) fn announce_cause(&self, outcome: &Outcome) {
+        self.say(&match &outcome.known {
             Some(id) => format!("known {}: {id}", outcome.verdict),
-            None => {
-                format!("new {}: {}", outcome.verdict, report::cause(outcome).unwrap_or_default())
-            }
-        };
-        let (seconds, file) = (self.bar.elapsed().as_secs(), &outcome.file);
-        let line =
-            printable(&format!("{seconds} s: {what} ({instructions} instructions in {file})"));
+            None => format!("{}: {}", outcome.verdict, report::cause(outcome).unwrap_or_default()),
+        });
+    }
+
+    pub(super) fn announce_case(&self, Finding { outcome, instructions, .. }: &Finding) {
+        let standing = if outcome.known.is_some() { "known" } else { "new" };
+        self.say(&format!(
+            "wrote {}: {standing} {}, {instructions} instructions",
+            outcome.file, outcome.verdict
+        ));
+    }
+
+    fn say(&self, what: &str) {
+        let line = format!("{} s: {}", self.bar.elapsed().as_secs(), printable(what));
         self.bar.suspend(|| anstream::eprintln!("{line}"));
     }
 }
