@@ -11,6 +11,8 @@ use difftest_amdgpu::{
 
 const SDWA_OMOD: Feature = Feature::named("sdwa-omod");
 const INT_CLAMP: Feature = Feature::named("int-clamp-insts");
+/// The bit of the cache policy that multiplies the vector offset by the size of the access.
+const SCALE_OFFSET: i64 = 1 << 11;
 /// The SDWA selectors of a byte, a word and the whole register are 0 to 6.
 const SDWA_SELECTORS: u32 = 7;
 
@@ -41,6 +43,11 @@ impl Builder<'_> {
             {
                 self.random.one_of([0, 0, 4, 16])
             }
+            (Some(OperandName::Cpol), _)
+                if self.can_scale_offset(opcode) && self.random.percent(20) =>
+            {
+                SCALE_OFFSET
+            }
             // The lowest bit of the cache policy asks an atomic for the old value.
             (Some(OperandName::Cpol), _) => opcode.is(OpcodeFlags::ATOMIC_RETURN).into(),
             (None, _) if opcode.is(OpcodeFlags::DPP) => self.dpp_field(opcode, info),
@@ -53,6 +60,11 @@ impl Builder<'_> {
         let after_control = opcode.operands().iter().skip_while(|it| it.name != Some(DppCtrl));
         let is_mask = after_control.skip(1).take(2).any(|it| std::ptr::eq(it, info));
         if is_mask { self.random.one_of([15, 15, 5]) } else { 0 }
+    }
+
+    fn can_scale_offset(&self, opcode: Opcode) -> bool {
+        let is_indexed = opcode.is(OpcodeFlags::FLAT_SCRATCH) && opcode.has(OperandName::Vaddr);
+        is_indexed && self.gpu.subtarget.has(Feature::GFX1250_INSTS)
     }
 
     fn can_clamp(&self, opcode: Opcode) -> bool {

@@ -11,7 +11,7 @@ use crate::recipe::Origin;
 use difftest_amdgpu::OperandName::{self, Clamp, Src0, Src1, Src2};
 use difftest_amdgpu::{
     Constants, Feature, Generation, Opcode, OpcodeFlags, OperandInfo, OperandKind, PhysReg,
-    RegClass, RegFile, ValueType, op,
+    RegClass, RegFile, SubReg, ValueType, op,
 };
 use difftest_mir::{Inst, InstFlags, Operand, RegOperand};
 
@@ -181,6 +181,9 @@ impl Builder<'_> {
         if let Some(twin) = twin.filter(|_| self.random.percent(chance_of_twins(order, info))) {
             return Some(twin.into());
         }
+        if let Some(part) = self.other_part(opcode, class, before) {
+            return Some(part.into());
+        }
         let read_as = info.kind.value_type().unwrap_or(ValueType::I32);
         let telling = self.telling_constant(order, info, read_as, before);
         let is_direct =
@@ -236,11 +239,32 @@ impl Builder<'_> {
         value.unwrap_or_else(|| self.value(want)).into()
     }
 
-    /// A new result of this family, which may be made further up and come through a copy.
+    /// A new result of this family, which may be made further up, have another user, and come through
+    /// a copy.
     fn fresh_result(&mut self, family: Family, want: Want) -> Option<RegOperand> {
         let at = self.hoisted(want.at);
         let result = self.result_of(family, Want { at, ..want })?;
-        Some(if self.random.percent(20) { self.copy_of(result, want.class, want) } else { result })
+        if self.random.percent(15) {
+            self.observe(want.at, result);
+        }
+        Some(if self.random.percent(25) { self.copy_of(result, want.class, want) } else { result })
+    }
+
+    /// The other half of a register that the instruction reads half of already.
+    fn other_part(
+        &mut self,
+        opcode: Opcode,
+        class: RegClass,
+        before: &[Operand],
+    ) -> Option<RegOperand> {
+        let read = before.iter().rev().find_map(Operand::as_reg)?;
+        let index = SubReg::at(read.sub?.offset() ^ read.sub?.bits(), read.sub?.bits())?;
+        let other = read.with_sub(Some(index));
+        // It would take a second place on the constant bus.
+        let is_scalar = self.func.class_of(read.reg)?.has(RegFile::Sgpr);
+        let fits =
+            self.can_repeat(other, opcode, class) && !(is_scalar && opcode.is(OpcodeFlags::VALU));
+        Some(other).filter(|_| fits && self.random.percent(50))
     }
 
     /// A register that is read twice takes one place on the constant bus.

@@ -58,7 +58,7 @@ impl Builder<'_> {
             Origin::Insert => self.insert(want),
             Origin::Phi => self.phi(want),
             Origin::Physical => {
-                let reg = self.physical(want)?;
+                let reg = self.special_register(want).or_else(|| self.physical(want))?;
                 Some(self.define(want, op::COPY, [read(reg)]))
             }
             Origin::Operation => self.result_of_operation(want),
@@ -94,6 +94,15 @@ impl Builder<'_> {
         let first = self.random.below(4) * count.next_power_of_two().min(4);
         let whole = PhysReg::numbered(file, first, count)?;
         if class.bits() == 16 { whole.part(SubReg::LO16) } else { Some(whole) }
+    }
+
+    /// A register that can be read anywhere without being written first.
+    fn special_register(&mut self, want: Want) -> Option<PhysReg> {
+        let has_base = self.gpu.subtarget.has(Feature::GFX1250_INSTS) && self.random.percent(60);
+        let reg =
+            if has_base { PhysReg::SRC_FLAT_SCRATCH_BASE_HI } else { self.gpu.subtarget.exec() };
+        Some(reg)
+            .filter(|reg| reg.bits() == want.bits() && want.is_scalar() && self.random.percent(40))
     }
 
     /// A physical register that holds a value at the end of the place.
@@ -194,7 +203,10 @@ impl Builder<'_> {
 
     fn copy(&mut self, want: Want) -> Option<RegOperand> {
         let class = self.source_class(want)?;
-        let source = self.value(want.input(class));
+        // A copy is often of a value that is there anyway, and has other users.
+        let is_shared = self.random.percent(30);
+        let shared = is_shared.then(|| self.earlier(want.input(class))).flatten();
+        let source = shared.unwrap_or_else(|| self.value(want.input(class)));
         Some(self.copy_of(source, class, want))
     }
 
@@ -324,11 +336,22 @@ impl Builder<'_> {
         let result = self.func.add_vreg(want.class);
         self[at].values.push(result);
         let mut operands = vec![write(result)];
+        // A tuple often comes in as one PHI for each of its parts.
+        let origin = self.random.one_of([None, None, Some(Origin::Part), Some(Origin::Copy)]);
         for from in self[at].incoming.clone() {
-            let input = self.value(Want { at: from, ..want.input(want.class) });
+            let want = Want { at: from, depth: want.depth.max(2) - 1, ..want };
+            let input = origin.and_then(|origin| self.value_from(origin, want));
+            let input = input.unwrap_or_else(|| self.value(want));
             operands.extend([input.into(), Operand::Block(self.block_of(from))]);
         }
-        self.add_phi(at, operands);
+        self.add_phi(at, operands.clone());
+        // Two variables that start from the same values.
+        if self.random.percent(25) {
+            let sibling = self.func.add_vreg(want.class);
+            self[at].values.push(sibling);
+            operands[0] = write(sibling);
+            self.add_phi(at, operands);
+        }
         Some(RegOperand::read(result))
     }
 
