@@ -44,8 +44,9 @@ fn a_crash_in_many_functions_is_one_reduced_finding_and_the_rest_are_judged() {
     ran.says("new crash").says("Judged 40 functions").says(" match, ").says("Never reached: ");
 
     let rows = sandbox.results("out");
+    // Unlike the real llc, the stand-in prints no stack.
     let crashes: Vec<_> =
-        rows.iter().filter(|row| row["verdict"] == "crash" && row["known"].is_null()).collect();
+        rows.iter().filter(|row| row["verdict"] == "crash" && row["stack"].is_null()).collect();
     let [crash] = crashes[..] else { panic!("{crashes:?}") };
     let file = crash["file"].as_str().unwrap();
     let case = sandbox.read(file);
@@ -55,7 +56,7 @@ fn a_crash_in_many_functions_is_one_reduced_finding_and_the_rest_are_judged() {
 }
 
 #[test]
-fn a_listed_fault_is_found_in_a_mutant_and_is_known() {
+fn a_listed_fault_is_found_and_marked_known() {
     let sandbox = Sandbox::new();
     let body = "liveins: $vgpr0
         %0:vgpr_32 = COPY $vgpr0
@@ -64,7 +65,7 @@ fn a_listed_fault_is_found_in_a_mutant_and_is_known() {
         S_ENDPGM 0, implicit %2";
     sandbox.write("or.mir", RUN_LINE.to_owned() + &function("or", body));
     let ran = fuzz(&sandbox, &llc(), "or.mir --seed 1 --count 100 --out out");
-    ran.says("2 functions of cases to mutate").says("known miscompile: or-minus-one");
+    ran.says("2 functions of cases to mutate").says("Known faults");
     assert!(files(&sandbox, "out/findings").keys().any(|it| it.starts_with("known-or-minus-one")));
     assert!(sandbox.read("out/findings/coverage.tsv").contains("rule\tabsorb\t"));
 }

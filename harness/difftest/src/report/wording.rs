@@ -57,7 +57,8 @@ pub(super) fn subject(run: &Run) -> String {
 
 pub(super) fn headline(summary: &Summary) -> String {
     let noun = if summary.run.comparison.is_some() { "new finding" } else { "finding" };
-    let functions = count(summary.total(), "function");
+    let unit = if summary.run.kind == RunKind::Fuzz { "reduced case" } else { "function" };
+    let functions = count(summary.total(), unit);
     let mut line = match summary.count(Standing::Failing) {
         0 => format!("Nothing unexpected in {functions}"),
         1 => format!("1 {noun} in {functions}"),
