@@ -1,6 +1,6 @@
 //! Each kind of fold passes when it is right, and is convicted when it is wrong.
 
-use crate::support::{equivalent, miscompile, observing};
+use crate::support::{doubted, equivalent, miscompile, observing};
 
 /// `lines` has `?` where `right` and each of `wrong` go.
 #[track_caller]
@@ -41,6 +41,7 @@ fn an_uninterpreted_opcode_commutes_in_each_of_its_forms() {
     equivalent("gfx1030", &observing(fmac));
     let untied = "%9:vgpr_32 = <<V_FMAC|V_FMA>>_LEGACY_F32_e64 1, %0, 0, %1, 0, %0, 0, 0;f";
     equivalent("gfx1030", &observing(untied));
+    equivalent("gfx1010", &observing(&untied.replace("FMAC", "MAC").replace("FMA", "MAD")));
 }
 
 #[test]
@@ -108,6 +109,15 @@ fn whether_the_high_half_is_zero_depends_on_the_gpu() {
     miscompile("gfx1030", &masked("V_RCP_F16_e32 %0"));
     equivalent("gfx803", &masked("V_MAC_F16_e32 %0, %1, %0"));
     miscompile("gfx900", &masked("V_MAC_F16_e32 %0, %1, %0"));
+}
+
+#[test]
+fn a_returned_half_need_not_keep_its_zeros() {
+    let body = "%0:vgpr_32 = COPY $vgpr0\n%1:vgpr_32 = IMPLICIT_DEF
+        <<%2|%9>>:vgpr_32 = V_MAD_MIXLO_F16 8, %0, 8, %0, 8, %0, <<0|1>>, %1, 0, 0;f
+        <<%9:vgpr_32 = V_MAX_F16_e64 0, %2, 0, %2, 1, 0;f|>>\n";
+    doubted("gfx900", &format!("{body}$vgpr0 = COPY %9\nSI_RETURN implicit $vgpr0"), "high half");
+    miscompile("gfx900", &format!("{body}DS_WRITE_B32_gfx9 %0, %9, 0, 0;e\nSI_RETURN"));
 }
 
 #[test]

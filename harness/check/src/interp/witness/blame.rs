@@ -3,7 +3,8 @@
 use super::log::{Log, Spot, Write};
 use crate::interp::bits::{low_bits, mix_all};
 use crate::interp::lanes::Seats;
-use crate::interp::program::{Action, Home, View};
+use crate::interp::program::{Action, Dest, Home, Rest, View};
+use difftest_amdgpu::OpcodeFlags;
 use rustc_hash::FxHashMap;
 
 pub(super) struct Blame {
@@ -19,6 +20,7 @@ pub(super) enum Excuse {
     Undefined(u32),
     Moved(u32),
     Rearranged(u32),
+    SpareHalf(u32),
 }
 
 pub(super) struct Walker<'a> {
@@ -41,6 +43,22 @@ fn signature(log: &Log, write: Write) -> u64 {
     let identity = step.action.identity().min(step.action.swapped_identity().unwrap_or(u64::MAX));
     let operands = (0..step.sources.len()).map(|it| lanes.digest(0, log.operand(write.entry, it)));
     mix_all([value, identity, log.program.variant(step), operands.fold(0, u64::wrapping_add)])
+}
+
+/// Whether the bit is in the half that a 16-bit result zeroed, on its way out of the function.
+/// The calling convention mostly leaves that half free, and MIR does not say when.
+fn is_spare_half(log: &Log, spot: Spot) -> bool {
+    let leaves = log
+        .step(spot.entry)
+        .origin
+        .is_some_and(|(_, opcode)| opcode.is(OpcodeFlags::RETURN | OpcodeFlags::CALL));
+    let slot = log.sources(spot.entry)[spot.operand].field.slots[0];
+    let is_narrow =
+        |dest: &Dest| (dest.field.shift, dest.field.bits, dest.rest) == (0, 16, Rest::Zeroed);
+    leaves
+        && spot.bit % 32 >= 16
+        && matches!(log.program.homes[slot as usize], Home::Physical(_))
+        && log.history(spot).last().is_some_and(|&made| is_narrow(log.dest(made)))
 }
 
 impl<'a> Walker<'a> {
@@ -66,6 +84,9 @@ impl<'a> Walker<'a> {
     pub(super) fn blame(&self, observed: [Spot; 2]) -> Result<Blame, Excuse> {
         let [old, new] = self.logs;
         self.check_compensation(observed.map(|spot| spot.entry), observed[1].lane)?;
+        if is_spare_half(old, observed[0]) {
+            return Err(Excuse::SpareHalf(observed[1].entry));
+        }
         let mut blame = Blame { read: observed, wrong: None };
         loop {
             let (expected, actual) = (old.history(blame.read[0]), new.history(blame.read[1]));

@@ -151,6 +151,10 @@ impl<'a> Case<'a> {
             Excuse::Moved(entry) => {
                 format!("{} has moved across a side effect that it may depend on", quoted(entry))
             }
+            Excuse::SpareHalf(entry) => format!(
+                "{} gets a 16-bit result whose high half is no longer zero, which may not matter",
+                quoted(entry)
+            ),
             Excuse::Rearranged(entry) => format!(
                 "several operands of {} have changed, and the interpreter does not know whether they make up for each other",
                 quoted(entry)
