@@ -164,7 +164,7 @@ fn read_back(mut file: File) -> io::Result<String> {
     let mut bytes = Vec::new();
     file.rewind()?;
     file.read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(encoding_rs::UTF_8.decode_without_bom_handling(&bytes).0.into_owned())
 }
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);

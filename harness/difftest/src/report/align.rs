@@ -23,6 +23,8 @@ pub(super) struct Alignment<'a> {
     pub rows: Vec<[Option<usize>; MAX_COLUMNS]>,
     /// For each column, the row that defines each register and its place among that row's results.
     definitions: Vec<FxHashMap<&'a str, (usize, usize)>>,
+    /// For each row and column, the first column that has the same words there.
+    first_alike: Vec<[usize; MAX_COLUMNS]>,
 }
 
 /// A word with its register, if it has one, replaced by where that is defined.
@@ -63,8 +65,11 @@ impl<'a> Alignment<'a> {
                 |&(row, line): &Pair| row.map(|at| leaders[at]).or(line.map(|at| lines[at]));
             leaders = pairs.iter().filter_map(leader).collect();
         }
-        let mut alignment = Self { columns, rows, definitions: Vec::new() };
+        let mut alignment =
+            Self { columns, rows, definitions: Vec::new(), first_alike: Vec::new() };
         alignment.definitions = (0..keyed.len()).map(|at| alignment.definitions_in(at)).collect();
+        alignment.first_alike =
+            (0..alignment.rows.len()).map(|row| alignment.first_alike_in(row)).collect();
         alignment
     }
 
@@ -87,6 +92,16 @@ impl<'a> Alignment<'a> {
             .collect()
     }
 
+    fn first_alike_in(&self, row: usize) -> [usize; MAX_COLUMNS] {
+        let mut first = [0; MAX_COLUMNS];
+        for column in 1..self.columns.len() {
+            let mut distinct = (0..column).filter(|&other| first[other] == other);
+            first[column] =
+                distinct.find(|&other| self.same_words(row, column, other)).unwrap_or(column);
+        }
+        first
+    }
+
     pub(super) fn line(&self, row: usize, column: usize) -> Option<Line<'a>> {
         self.rows[row][column].map(|at| self.columns[column].lines[at])
     }
@@ -107,6 +122,10 @@ impl<'a> Alignment<'a> {
     }
 
     pub(super) fn agree(&self, row: usize, column: usize, other: usize) -> bool {
+        self.first_alike[row][column] == self.first_alike[row][other]
+    }
+
+    fn same_words(&self, row: usize, column: usize, other: usize) -> bool {
         match (self.line(row, column), self.line(row, other)) {
             // Most rows are header, and nearly all of that is the same text.
             (Some(a), Some(b)) if !a.in_body && a.text == b.text => true,

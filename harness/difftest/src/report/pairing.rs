@@ -11,6 +11,8 @@ use crate::results::listing::{Line, Listing, words};
 
 /// Past this, a diff settles for a coarser answer.
 const DIFF_TIME: Duration = Duration::from_secs(2);
+/// A diff takes the square of its edits, so past this many a cheaper way is tried first.
+const MANY_EDITS: usize = 200;
 /// The most pairs of rewritten lines to weigh against each other.
 const MAX_PAIRS: usize = 10_000;
 
@@ -97,11 +99,33 @@ pub(super) fn common<T: Ord + Hash>(old: &[T], new: &[T]) -> Vec<(usize, usize)>
         return (0..old.len()).zip(0..).collect();
     }
     let ((old_places, old), (new_places, new)) = (shared(old, new), shared(new, old));
+    let has_many_edits = old.len().abs_diff(new.len()) > MANY_EDITS;
+    let pairs = has_many_edits.then(|| erasures(&old, &new)).flatten();
+    let pairs = pairs.unwrap_or_else(|| diff(&old, &new));
+    pairs.into_iter().map(|(a, b)| (old_places[a], new_places[b])).collect()
+}
+
+/// The places of the shorter side in the longer, if erasing alone makes one of the other.
+fn erasures<T: Eq>(old: &[T], new: &[T]) -> Option<Vec<(usize, usize)>> {
+    let (mut a, mut b, mut pairs) = (0, 0, Vec::new());
+    while a < old.len() && b < new.len() {
+        if old[a] == new[b] {
+            pairs.push((a, b));
+            (a, b) = (a + 1, b + 1);
+        } else if old.len() > new.len() {
+            a += 1;
+        } else {
+            b += 1;
+        }
+    }
+    (pairs.len() == old.len().min(new.len())).then_some(pairs)
+}
+
+fn diff<T: Ord + Hash>(old: &[T], new: &[T]) -> Vec<(usize, usize)> {
     let deadline = Some(Instant::now() + DIFF_TIME);
-    let ops = capture_diff_slices_deadline(Algorithm::Myers, &old, &new, deadline);
+    let ops = capture_diff_slices_deadline(Algorithm::Myers, old, new, deadline);
     let equal = ops.iter().filter(|op| op.tag() == DiffTag::Equal);
-    let pairs = equal.flat_map(|op| op.old_range().zip(op.new_range()));
-    pairs.map(|(a, b)| (old_places[a], new_places[b])).collect()
+    equal.flat_map(|op| op.old_range().zip(op.new_range())).collect()
 }
 
 /// The order-keeping pairing with the greatest total likeness.
@@ -140,4 +164,27 @@ fn likeness(a: &Line, b: &Line) -> usize {
     let same_family = first[..family(first)] == second[..family(second)];
     let shared = words(a.text).take(16).filter(|&word| words(b.text).take(16).any(|it| it == word));
     1 + 16 * usize::from(same_family) + shared.count()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_side_that_lost_many_repeated_items_is_paired_whole() {
+        let long = [0, 1].repeat(3 * MANY_EDITS);
+        let short = [vec![0], vec![1; 3 * MANY_EDITS]].concat();
+        for (old, new) in [(&long, &short), (&short, &long)] {
+            let pairs = common(old, new);
+            assert_eq!(pairs.len(), short.len());
+            assert!(pairs.iter().all(|&(a, b)| old[a] == new[b]));
+            assert!(pairs.is_sorted_by(|one, next| one.0 < next.0 && one.1 < next.1));
+        }
+    }
+
+    #[test]
+    fn an_item_that_also_moved_does_not_unpair_the_rest() {
+        let old = [vec![0; 2 * MANY_EDITS], vec![1; 5], vec![2]].concat();
+        assert_eq!(common(&old, &[2, 0, 1, 1, 1, 1, 1]).len(), 6);
+    }
 }

@@ -121,8 +121,8 @@ pub(crate) fn split_register(word: &str) -> (Option<&str>, &str) {
     const NOT_REGISTERS: [&str; 8] =
         ["bb", "stack", "fixed-stack", "subreg", "ir", "ir-block", "const", "jump-table"];
     let Some(name) = word.strip_prefix('%') else { return (None, word) };
-    let length = name.find(['.', ':', '(', ')']).unwrap_or(name.len());
-    if NOT_REGISTERS.contains(&&name[..length]) && name[length..].starts_with('.') {
+    let length = name.bytes().take_while(|byte| !matches!(byte, b'.' | b':' | b'(' | b')')).count();
+    if name[length..].starts_with('.') && NOT_REGISTERS.contains(&&name[..length]) {
         return (None, word);
     }
     let (register, rest) = word.split_at(length + 1);
