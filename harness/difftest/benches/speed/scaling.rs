@@ -24,7 +24,7 @@ pub(crate) fn one_function(
     table: &mut Table,
 ) -> Result<()> {
     for shape in shapes {
-        let costs = growth(bench, shape.size, scratch, |size, folder| {
+        let costs = growth(bench, shape.size, shape.llc_pass, scratch, |size, folder| {
             let function = shapes::function("f", &(shape.body)(size));
             Ok(fs::write(folder.join("case.mir"), shapes::case(&function))?)
         })?;
@@ -36,7 +36,7 @@ pub(crate) fn one_function(
 
 pub(crate) fn files(bench: &Bench, scratch: &Path, table: &mut Table) -> Result<()> {
     let body = shapes::arithmetic(40);
-    let costs = growth(bench, FILES, scratch, |count, folder| {
+    let costs = growth(bench, FILES, shapes::PASS, scratch, |count, folder| {
         for file in 0..count {
             let function = |n| shapes::function(&format!("f{file}_{n}"), &body);
             let functions: String = (0..FUNCTIONS_IN_A_FILE).map(function).collect();
@@ -53,11 +53,12 @@ pub(crate) fn files(bench: &Bench, scratch: &Path, table: &mut Table) -> Result<
 fn growth(
     bench: &Bench,
     size: usize,
+    llc_pass: &str,
     scratch: &Path,
     write: impl Fn(usize, &Path) -> Result<()>,
 ) -> Result<[Cost; 2]> {
     let llc = scratch.join("llc");
-    write_stand_in(bench, &llc)?;
+    write_stand_in(bench, llc_pass, &llc)?;
     let out = scratch.join("out");
     let run = |size: usize| -> Result<Program> {
         let cases = scratch.join(size.to_string());
@@ -74,12 +75,13 @@ fn growth(
 }
 
 /// `difftest fold` in llc's place, since llc's own time and memory would hide ours.
-fn write_stand_in(bench: &Bench, path: &Path) -> Result<()> {
+fn write_stand_in(bench: &Bench, pass: &str, path: &Path) -> Result<()> {
     let [llc, difftest] = [&bench.llc, &bench.difftest].map(|it| it.to_string_lossy());
     let version = duct::cmd!(&*llc, "--version").read()?;
     let script = format!(
-        "#!/bin/sh\n[ \"$1\" = --version ] || exec {} fold \"$@\"\necho {}\n",
+        "#!/bin/sh\n[ \"$1\" = --version ] || exec {} fold {} -run-pass={pass} - -o -\necho {}\n",
         shlex::try_quote(&difftest)?,
+        shapes::TARGET,
         shlex::try_quote(&version)?
     );
     fs::write(path, script)?;
@@ -90,7 +92,7 @@ fn write_stand_in(bench: &Bench, path: &Path) -> Result<()> {
 fn ensure_checked(report: &Path) -> Result<()> {
     let results: Value = serde_json::from_slice(&fs::read(report.join("results.json"))?)?;
     let first = &results["results"][0];
-    let is_folded = first["counts"]["folded"].as_u64() > Some(0);
+    let is_folded = first["counts"]["folded"].as_u64() > Some(0) || first["verdict"] != "match";
     ensure!(is_folded && first["checked"] != "none", "the checks had nothing to do: {first}");
     Ok(())
 }

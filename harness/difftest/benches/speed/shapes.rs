@@ -7,29 +7,45 @@ pub(crate) struct Shape {
     /// Large enough that the start of the program is a small part of the time.
     pub size: usize,
     pub body: fn(usize) -> String,
+    /// What the other side of the run does.
+    pub llc_pass: &'static str,
+}
+
+impl Shape {
+    const fn new(name: &'static str, size: usize, body: fn(usize) -> String) -> Shape {
+        Shape { name, size, body, llc_pass: PASS }
+    }
+
+    /// Makes the sides differ, so that both outputs are checked and the report has a page.
+    const fn unfolded_by_llc(self) -> Shape {
+        Shape { llc_pass: "none", ..self }
+    }
 }
 
 pub(crate) const INSTRUCTIONS: &[Shape] = &[
-    Shape { name: "instructions: arithmetic", size: 10_000, body: arithmetic },
-    Shape { name: "instructions: a chain of copies", size: 10_000, body: copies },
+    Shape::new("instructions: arithmetic", 10_000, arithmetic),
+    Shape::new("instructions: a chain of copies", 10_000, copies),
+    Shape::new("instructions: arithmetic, sides differ", 10_000, arithmetic).unfolded_by_llc(),
+    Shape::new("instructions: repeated lines, sides differ", 10_000, stores).unfolded_by_llc(),
 ];
 pub(crate) const USES: &[Shape] = &[
-    Shape { name: "uses of one constant", size: 10_000, body: uses_of_a_constant },
-    Shape { name: "uses of one copy", size: 10_000, body: uses_of_a_copy },
+    Shape::new("uses of one constant", 10_000, uses_of_a_constant),
+    Shape::new("uses of one copy", 10_000, uses_of_a_copy),
 ];
 pub(crate) const BLOCKS: &[Shape] = &[
-    Shape { name: "blocks: diamonds", size: 3_000, body: diamonds },
-    Shape { name: "blocks: early exits", size: 3_000, body: early_exits },
-    Shape { name: "blocks: two long arms", size: 3_000, body: long_arms },
-    Shape { name: "blocks: nested loops", size: 3_000, body: nested_loops },
+    Shape::new("blocks: diamonds", 3_000, diamonds),
+    Shape::new("blocks: early exits", 3_000, early_exits),
+    Shape::new("blocks: two long arms", 3_000, long_arms),
+    Shape::new("blocks: nested loops", 3_000, nested_loops),
 ];
 
+pub(crate) const PASS: &str = "si-fold-operands";
+pub(crate) const TARGET: &str = "-mtriple=amdgcn -mcpu=gfx900";
 /// Sets the condition that every branch reads.
 const COMPARE: &str = "S_CMP_EQ_U32 $sgpr0, 0, implicit-def $scc";
 
 pub(crate) fn case(functions: &str) -> String {
-    let flags = "-mtriple=amdgcn -mcpu=gfx900 -run-pass=si-fold-operands -verify-machineinstrs";
-    format!("# RUN: llc {flags} %s -o -\n{functions}")
+    format!("# RUN: llc {TARGET} -run-pass={PASS} -verify-machineinstrs %s -o -\n{functions}")
 }
 
 pub(crate) fn function(name: &str, body: &str) -> String {
@@ -55,6 +71,13 @@ fn copies(count: usize) -> String {
     let last = count - 1;
     let reader = format!("    %{count}:vgpr_32 = V_XOR_B32_e64 %{last}, %0, implicit $exec\n");
     input() + "    %1:sreg_32 = S_MOV_B32 7\n" + &lines(2..count, copy) + &reader + &end(count)
+}
+
+/// The pass erases every write of m0 but the first.
+fn stores(count: usize) -> String {
+    let store =
+        "    $m0 = S_MOV_B32 -1\n    DS_WRITE_B32 %0, %0, 0, 0, implicit $m0, implicit $exec\n";
+    input() + &store.repeat(count / 2) + &end(0)
 }
 
 fn uses_of_a_constant(count: usize) -> String {
