@@ -208,6 +208,8 @@ catalogue! {
         ConstFoldCopyOfFrameIndex = "const-fold-copy-of-frame-index",
         /// A pair of unequal halves is not inline where an inline constant fills both.
         Dot2InlineConstant = "dot2-inline-constant",
+        /// A DPP instruction is not commuted.
+        DppCommuted = "dpp-commuted",
         /// S_FMAAK_F32 turns back into S_FMAC_F32 if its literal is refused.
         FmaakTwoLiterals = "fmaak-two-literals",
         /// An add of a frame index stays scalar if lanes that need it may be off where it is.
@@ -230,6 +232,8 @@ catalogue! {
         ModifierIntoPartialWrite = "modifier-into-partial-write",
         /// A modifier does not move onto an instruction that keeps a high half which must be zero.
         ModifierKeepsHighHalf = "modifier-keeps-high-half",
+        /// A clamp or scaling of a register with no defining instruction is left alone.
+        ModifierOfUndef = "modifier-of-undef",
         /// Omod does not move onto a result of another type.
         OmodIntoOtherType = "omod-into-int-result",
         /// `x | -1` is -1.

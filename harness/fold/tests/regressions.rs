@@ -42,6 +42,7 @@ const RIGHT: &[(&str, &[&str])] = &[
     ("constant-into-high-half", &["V_FMA_F16_gfx9_e64 4, %1,"]),
     ("copy-fold-stale-kill", &["V_XOR_B32_e32 %0, %1", "V_SUB_U32_e32 %0, %3"]),
     ("dot2-inline-constant", &["V_DOT2_F16_F16_e64 0, %1,"]),
+    ("dpp-commuted", &["V_MAX_U16_fake16_e64_dpp %0, %1, %0,"]),
     ("fma-constant-bus-overflow", &["V_FMA_F32_e64 0, %0, 0, 1095761920, 0, 1095761920,"]),
     ("fmaak-two-literals", &["S_FMAC_F32 %0, 1092616192, %1.sub1, implicit $mode"]),
     ("fmamk-swap-drops-subreg", &["S_FMAC_F32 1092616192, %0.sub1, %1"]),
@@ -65,6 +66,7 @@ const RIGHT: &[(&str, &[&str])] = &[
         &["V_ADD_F16_sdwa 0, %0, 0, %1, 0, 0,", "V_ADD_F16_e64 0, %2, 0, %2"],
     ),
     ("modifier-keeps-high-half", &["0, %0, 0, 0, 0, implicit", "V_MAX_F16_e64 0, %2, 0, %2, 1, 0"]),
+    ("modifier-of-undef", &["V_MAX_F32_e64 0, undef %1"]),
     (
         "omod-into-int-result",
         &["V_CVT_I32_F32_e64 0, %0, 0, 0", "V_MUL_F32_e64 0, 1073741824, 0, %1"],

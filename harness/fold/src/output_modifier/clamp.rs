@@ -27,7 +27,7 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     pass.need(func.only_user(operand), Guard::OtherUser)?;
 
     let Origin { value, is_shifted } = Origin::of(func, operand);
-    let def = func.def(value)?;
+    let def = pass.need(func.def(value), Departure::ModifierOfUndef)?;
     let has_like_clamp = clamp_kind(&func[def]) == clamp_kind(max);
     let bit =
         pass.need(func.slot(def, Clamp).filter(|_| has_like_clamp), Guard::NoRoomForModifier)?;

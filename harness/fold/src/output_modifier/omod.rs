@@ -38,7 +38,7 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     pass.stop_if(modifiers.iter().any(|&name| scaling.field(name) != 0), Guard::Modifiers)?;
     pass.need(func.only_user(value), Guard::OtherUser)?;
 
-    let def = func.def(value)?;
+    let def = pass.need(func.def(value), Departure::ModifierOfUndef)?;
     let is_free = func[def].field(Omod) == 0 && func[def].field(Clamp) == 0;
     let omod = pass.need(func.slot(def, Omod).filter(|_| is_free), Guard::NoRoomForModifier)?;
     pass.stop_if(func[def].may_raise_fp_exception(), Guard::MayTrap)?;

@@ -9,7 +9,7 @@ use super::plan::{Plans, Room};
 use super::{Value, shrink_carry};
 use crate::legality::{self, check_constant, check_register, is_inline};
 use crate::pass::{Folded, Pass, require};
-use crate::steps::{Guard, Rule};
+use crate::steps::{Departure, Guard, Rule};
 use difftest_amdgpu::OperandName::{Src0, Src0Modifiers, Src0Sel, Src1, Src1Modifiers, Src1Sel};
 use difftest_amdgpu::{OpcodeFlags, RegFile, Relation};
 use difftest_mir::{Function, Inst, Operand, RegOperand, Slot};
@@ -39,6 +39,11 @@ pub(super) fn offer(
         swap_sources(pass, inst);
         return None;
     };
+    // DPP permutes the lanes of whatever is in `src0`.
+    if pass.func[inst].is(OpcodeFlags::DPP) {
+        swap_sources(pass, inst);
+        return pass.stop(Departure::DppCommuted);
+    }
     pass.note(Rule::Commute);
     plans.add(pass, other_slot, value, room)
 }
