@@ -29,6 +29,7 @@ mod mutate;
 mod operation;
 mod random;
 mod recipe;
+mod sources;
 #[cfg(test)]
 mod tests;
 mod values;

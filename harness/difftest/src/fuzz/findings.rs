@@ -129,7 +129,8 @@ impl Findings {
         for ((seen_as, pending), reduced) in pending.into_iter().zip(reduced) {
             let specimen =
                 parse_all(&reduced.mir, &pending.target).pop().map(|it| Specimen::new(it, false));
-            let cause = specimen.map_or(seen_as.clone(), |it| Cause::of(&reduced.outcome, &it));
+            let cause =
+                specimen.map_or(seen_as.clone(), |it| Cause::of_reduced(&reduced.outcome, &it));
             self.reduced_to.insert(seen_as, cause.clone());
             if let Some(finding) = self.found.get_mut(&cause) {
                 finding.count += pending.count;
