@@ -5,7 +5,7 @@
 use crate::moves::{self, constant};
 use crate::pass::Pass;
 use crate::steps::Departure;
-use difftest_amdgpu::OperandName::{OpSel, Src0, Src1};
+use difftest_amdgpu::OperandName::{OpSel, Src0, Src1, VdstIn};
 use difftest_amdgpu::{Generation, OpcodeFlags, SourceModifiers, ValueType, op};
 use difftest_mir::{Function, Inst, Slot};
 use rustc_hash::FxHashSet;
@@ -60,6 +60,8 @@ fn fate(func: &Function, slot: Slot) -> Fate {
         }
         op::V_AND_B32_e32 | op::V_OR_B32_e32 | op::V_XOR_B32_e32 => Fate::PassedOn,
         op::V_AND_B32_e64 | op::V_OR_B32_e64 | op::V_XOR_B32_e64 => Fate::PassedOn,
+        // A write to the high half takes only the low one from its tied input.
+        _ if name == Some(VdstIn) && user.opcode.name().contains("HI") => Fate::Dropped,
         _ if moves::source(func, slot.inst) == Some(slot) => Fate::PassedOn,
         _ if reads_only_low_half(func, slot) => Fate::Dropped,
         _ => Fate::Read,
