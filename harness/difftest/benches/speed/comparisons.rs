@@ -46,7 +46,7 @@ config.environment['LLVM_DISABLE_SYMBOLIZATION'] = '1'
     );
     fs::write(scratch.join("lit.cfg"), config)?;
     let lit = Program::new(tools.join("lit")).arg(scratch).arg(format!("--workers={}", bench.jobs));
-    let costs = bench.side_by_side(5, [bench.full_run(tests, &llc, &scratch.join("out")), lit])?;
+    let costs = bench.side_by_side(3, [bench.full_run(tests, &llc, &scratch.join("out")), lit])?;
     let target = Target { time: 1.0, memory: None };
     table.ratios("a run of LLVM's tests / lit with FileCheck", costs, target);
     Ok(())
