@@ -218,6 +218,8 @@ catalogue! {
         FrameAddIllegalForm = "frame-add-illegal-form",
         /// An add of a frame index that moved out of a loop loses its kill flags there.
         FrameAddStaleKill = "frame-add-stale-kill",
+        /// A 64-bit address is not the literal of a packed 32-bit operand.
+        GlobalIntoPackedF32 = "global-into-packed-f32",
         /// A 16-bit copy of an SGPR keeps reading the same bits.
         HalfCopyWrongSubreg = "half-copy-wrong-subreg",
         /// A lane read of half of an address is not the whole address.
@@ -250,6 +252,8 @@ catalogue! {
         ShiftB64TwoScalars = "shift-b64-two-scalars",
         /// A saturating add or subtract is not shrunk.
         ShrinkCarryClamp = "shrink-carry-clamp",
+        /// An instruction is shrunk once, however many of its sources ask for it.
+        ShrinkCarryTwice = "shrink-carry-twice",
         /// A splat copied to a physical register reaches only the readers of that copy.
         SplatCopyToPhysreg = "splat-copy-to-physreg",
         /// A splat does not go into an SDWA operand.

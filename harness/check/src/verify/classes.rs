@@ -1,6 +1,6 @@
 //! Register classes, subregisters and alignment.
 
-use difftest_amdgpu::{Feature, RegClass, RegFile, SubReg, op};
+use difftest_amdgpu::{Feature, PhysReg, RegClass, RegFile, SubReg, op};
 use difftest_mir::{Operand, Reg, RegOperand};
 
 use super::{Faults, Rule, Site};
@@ -59,14 +59,16 @@ fn fits(site: Site<'_>, operand: RegOperand, wanted: RegClass) -> bool {
 }
 
 fn may_be_odd(site: Site<'_>, operand: RegOperand) -> bool {
+    let is_odd_vector =
+        |reg: PhysReg| reg.number().is_some_and(|(file, n)| file != RegFile::Sgpr && n % 2 == 1);
     let is_odd = match operand.reg {
         Reg::None => false,
-        Reg::Physical(reg) => {
-            reg.number().is_some_and(|(file, n)| file != RegFile::Sgpr && n % 2 == 1)
-        }
+        Reg::Physical(reg) => is_odd_vector(reg),
         Reg::Virtual(reg) => site.function[reg].class.is_some_and(|class| {
             let starts_odd = operand.sub.is_some_and(|sub| sub.offset() % 64 != 0);
-            !class.has(RegFile::Sgpr) && (class.alignment() != 2 || starts_odd)
+            // A class that TableGen derives from an aligned one may lack the mark.
+            let has_odd_member = class.alignment() != 2 && class.members().any(is_odd_vector);
+            !class.has(RegFile::Sgpr) && (has_odd_member || starts_odd)
         }),
     };
     is_odd && site.bits(operand) > Some(32)

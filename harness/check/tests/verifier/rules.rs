@@ -154,6 +154,9 @@ cases! {
     part_of_a_single_register: Subregister, "gfx900", "S_NOP 0, implicit %v<<|.sub0>>";
     class_of_mixed_files: Allocatable, "gfx900", "%0:<<vgpr_32|vs_32>> = IMPLICIT_DEF";
     unaligned_class: Alignment, "gfx90a", "%0:vreg_64<<_align2|>> = V_MOV_B64_PSEUDO 0, implicit $exec";
+    unaligned_derived_class: Alignment, "gfx90a", "
+        %0:<<av_64_align2_and_|>>av_64_with_hi16_in_vgpr_16_lo128 = IMPLICIT_DEF
+        GLOBAL_STORE_DWORD %0, %v, 0, 0, implicit $exec";
     unaligned_part: Alignment, "gfx90a", "
         %0:vreg_128_align2 = IMPLICIT_DEF
         GLOBAL_STORE_DWORD %0.<<sub2_sub3|sub1_sub2>>, %v, 0, 0, implicit $exec";

@@ -1,3 +1,5 @@
+use std::sync::LazyLock;
+
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
@@ -5,8 +7,9 @@ use proptest::test_runner::RngSeed;
 use super::Normalizer;
 use crate::config::Config;
 
-fn rules() -> Normalizer {
-    Config::load(None).unwrap().normalizer
+fn rules() -> &'static Normalizer {
+    static RULES: LazyLock<Normalizer> = LazyLock::new(|| Config::load(None).unwrap().normalizer);
+    &RULES
 }
 
 fn document(fields: &str, body: &str) -> String {

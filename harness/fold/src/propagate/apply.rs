@@ -5,17 +5,17 @@ use super::plan::{Plan, Plans, Room};
 use super::{accumulator, commute, packed, read_back, shrink_carry};
 use crate::analysis::{exec_may_change, reads};
 use crate::legality;
-use crate::pass::{Folded, Pass};
+use crate::pass::{Folded, Pass, require};
 use crate::simplify::constant;
-use crate::steps::{Guard, Rule};
-use difftest_amdgpu::PhysReg;
+use crate::steps::{Departure, Guard, Rule};
+use difftest_amdgpu::{PhysReg, ValueType, op};
 use difftest_mir::{Inst, Operand, Reg, RegFlags, RegOperand, Slot};
 
 pub(super) fn carry_out(pass: &mut Pass, plans: Plans) {
     let mut given_immediates: Vec<Inst> = Vec::new();
     for plan in plans.into_vec() {
         // A user that was commuted for this plan stays so, as in llc.
-        if !plan.is_current(pass.func) || check_exec(pass, &plan).is_none() {
+        if check_current(pass, &plan).and_then(|()| check_exec(pass, &plan)).is_none() {
             continue;
         }
         let user = plan.slot.inst;
@@ -29,6 +29,13 @@ pub(super) fn carry_out(pass: &mut Pass, plans: Plans) {
     for user in given_immediates {
         constant::fold(pass, user);
     }
+}
+
+/// An earlier plan may have moved the operand, or shrunk its instruction away.
+fn check_current(pass: &Pass, plan: &Plan) -> Option<()> {
+    let is_shrunk = pass.func[plan.slot.inst].opcode == op::IMPLICIT_DEF;
+    pass.stop_if(is_shrunk, Departure::ShrinkCarryTwice)?;
+    require(plan.is_current(pass.func))
 }
 
 /// A vector move writes only the active lanes, so its source equals it only under the same exec.
@@ -59,7 +66,13 @@ fn apply(pass: &mut Pass, plan: &Plan) -> Option<Folded> {
             Rule::Immediate
         }
         Operand::FrameIndex(_) => Rule::FrameIndex,
-        _ => Rule::Global,
+        _ => {
+            // A packed literal is one element, and an address has two different halves.
+            let kind = pass.func[slot.inst].opcode.operands()[slot.index].kind;
+            let is_pair = matches!(kind.value_type(), Some(ValueType::V2F32 | ValueType::V2I32));
+            pass.stop_if(is_pair, Departure::GlobalIntoPackedF32)?;
+            Rule::Global
+        }
     };
     pass.func.set_operand(slot, operand);
     pass.folded(rule)

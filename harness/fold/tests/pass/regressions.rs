@@ -50,6 +50,7 @@ const RIGHT: &[(&str, &[&str])] = &[
     ("frame-add-illegal-form", &["V_ADD_U32_e32 target-flags(amdgpu-abs32-lo) @table, %stack.0"]),
     ("frame-add-stale-kill", &["V_ADD_U32_e64 8, %stack.0", "PHI", "GLOBAL_STORE_DWORD %0, %5,"]),
     ("frame-add-under-other-exec", &["S_ADD_I32 %stack.0, 8", "$exec = S_MOV_B64 %0", "COPY %1"]),
+    ("global-into-packed-f32", &["V_PK_MUL_F32 8, %0, 8, %1,"]),
     ("half-copy-wrong-subreg", &["%2:vgpr_16 = COPY %0.sub1"]),
     ("imm-fold-keeps-subreg-index", &["S_MOV_B32 -1", "S_MUL_I32 %0, -21"]),
     ("imm64-into-high-half-use", &["%1:sreg_32_xm0 = S_MOV_B32 0"]),
@@ -83,6 +84,10 @@ const RIGHT: &[(&str, &[&str])] = &[
     ("sgpr-literal-copied-to-agpr", &["%1:agpr_32 = COPY %0"]),
     ("shift-b64-two-scalars", &["%2:vgpr_32 = COPY %0", "V_LSHLREV_B64_pseudo_e64 %2, %1"]),
     ("shrink-carry-clamp", &["V_ADD_CO_U32_e64 %1, %0, 1,"]),
+    (
+        "shrink-carry-twice",
+        &["%2:vgpr_32 = V_SUBREV_CO_U32_e32 %1.sub0, %1.sub1", "%4:vgpr_32 = IMPLICIT_DEF"],
+    ),
     ("splat-copy-cycle-hang", &["$vgpr0 = COPY %2.sub0", "$vgpr0 = COPY %0"]),
     ("splat-copy-to-physreg", &["V_ADD_U32_e64 %0, %1, 0"]),
     ("splat-into-sdwa", &["V_MAX_U32_sdwa 0, %0, 0, %2.sub1"]),
