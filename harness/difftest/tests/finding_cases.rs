@@ -62,6 +62,23 @@ fn a_folder_gives_the_tests_of_the_pass_and_all_gives_every_amdgpu_test() {
 }
 
 #[test]
+fn what_llc_prints_and_cannot_read_is_respelled_after_lowering() {
+    let sandbox = Sandbox::new();
+    let divides = "define float @divide(float %x, float %y) {
+        %quotient = fdiv float %x, %y
+        ret float %quotient
+    }";
+    let narrows_a_range = "define i64 @shift(i64 %x, ptr %p) {
+        %amount = load i64, ptr %p, !range !{i64 32, i64 64}, !noundef !{}
+        %shifted = ashr i64 %x, %amount
+        ret i64 %shifted
+    }";
+    sandbox.write("p.ll", format!("{divides}\n{narrows_a_range}\n"));
+    sandbox.run("p.ll -mcpu=gfx1100").exits(0);
+    assert_eq!(sandbox.verdicts(), ["divide match", "shift match"]);
+}
+
+#[test]
 fn programs_are_lowered_for_the_gpu_on_the_command_line() {
     let sandbox = Sandbox::new();
     let text = sandbox.write("p.ll", format!("target triple = \"amdgcn-amd-amdhsa\"\n{PROGRAM}"));
