@@ -53,6 +53,12 @@ pub(crate) fn is_inline(pass: &Pass, info: &OperandInfo, value: &Operand) -> boo
     value.as_imm().is_some_and(|value| info.kind.is_inline(value, pass.subtarget()))
 }
 
+/// The modifiers on this source of the instruction; none if it cannot have any.
+pub(crate) fn source_modifiers(inst: &Instruction, info: &OperandInfo) -> SourceModifiers {
+    let name = info.name.and_then(OperandName::modifiers);
+    SourceModifiers::from_bits_retain(name.map_or(0, |name| inst.field(name)))
+}
+
 /// The operands other than `slot`, each with what the opcode says of it.
 fn others(
     inst: &Instruction,

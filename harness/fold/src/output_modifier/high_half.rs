@@ -2,6 +2,7 @@
 //! selection counts on that for a zero extension. An instruction with `op_sel` keeps that half, so
 //! it cannot take over from one of them if anything reads it.
 
+use crate::legality::source_modifiers;
 use crate::moves::{self, constant};
 use crate::pass::Pass;
 use crate::steps::Departure;
@@ -71,8 +72,7 @@ fn fate(func: &Function, slot: Slot) -> Fate {
 fn reads_only_low_half(func: &Function, slot: Slot) -> bool {
     let user = &func[slot.inst];
     let Some(info) = user.opcode.operands().get(slot.index) else { return false };
-    let modifiers = info.name.and_then(|name| name.modifiers()).map_or(0, |name| user.field(name));
-    let selects = |bits| SourceModifiers::from_bits_retain(modifiers).intersects(bits);
+    let selects = |bits| source_modifiers(user, info).intersects(bits);
     let is_narrow = |word| matches!(word, "SHORT" | "BYTE" | "B16" | "B8" | "D16");
     match info.kind.value_type() {
         Some(ValueType::I16 | ValueType::F16) => !selects(SourceModifiers::OP_SEL),

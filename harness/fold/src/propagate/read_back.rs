@@ -9,6 +9,7 @@
 //! V_DOT2_F16_F16_e64 0, 0x3c00, …         an inline constant fills both halves
 //! ```
 
+use crate::legality::source_modifiers;
 use crate::pass::Pass;
 use crate::steps::Departure;
 use difftest_amdgpu::{OpcodeFlags, SourceModifiers, ValueType};
@@ -17,8 +18,7 @@ use difftest_mir::Slot;
 pub(super) fn check(pass: &Pass, slot: Slot, value: i64) -> Option<()> {
     let user = &pass.func[slot.inst];
     let info = &user.opcode.operands()[slot.index];
-    let modifiers = info.name.and_then(|name| name.modifiers()).map_or(0, |name| user.field(name));
-    let modifiers = SourceModifiers::from_bits_retain(modifiers);
+    let modifiers = source_modifiers(user, info);
     let is_inline = info.kind.is_inline(value, pass.subtarget());
     let is_inline_integer = |value: i64| ValueType::I16.is_inline(value, pass.subtarget());
     let (low, high) = (value as i16, (value >> 16) as i16);
