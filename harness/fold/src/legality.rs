@@ -87,8 +87,9 @@ fn check_constant_bus(pass: &Pass, slot: Slot, value: Operand) -> Option<()> {
     pass.stop_if(literals > 0 && !has_room_for_literal(pass, inst.opcode), Guard::NoLiteral)?;
     pass.stop_if(literals > 1, Guard::SecondLiteral)?;
     let is_overfull = carried.len() > inst.opcode.constant_bus_limit(pass.subtarget());
-    let llc_allows_it = inst.opcode == op::V_LSHLREV_B64_pseudo_e64;
-    pass.stop_if(is_overfull && llc_allows_it, Departure::ShiftB64TwoScalars)?;
+    if inst.opcode == op::V_LSHLREV_B64_pseudo_e64 {
+        return pass.stop_if(is_overfull, Departure::ShiftB64TwoScalars);
+    }
     pass.stop_if(is_overfull, Guard::ConstantBus)
 }
 

@@ -8,7 +8,8 @@
 //! - `agpr`: values stay in AGPRs, where they were copied in and out.
 //!
 //! `legality` decides what an operand may hold, and `analysis` answers questions without changing
-//! anything. `steps` names every rule, every guard, and every departure from llc.
+//! anything. `steps` names every rule, every guard, and every departure from llc, and `replay` has
+//! what llc does at a departure.
 
 mod agpr;
 mod analysis;
@@ -17,6 +18,7 @@ mod moves;
 mod output_modifier;
 mod pass;
 mod propagate;
+mod replay;
 mod rewrite;
 mod simplify;
 mod stale_kills;
@@ -29,9 +31,22 @@ pub use trace::{Step, StepKind, Trace};
 
 /// Folds one function, which must be in SSA form, and tells which rules and guards decided.
 pub fn run(func: &mut Function) -> Trace {
-    let mut pass = pass::Pass::new(func);
+    replay(func, &[]).trace
+}
+
+/// What came of a [`replay`].
+#[non_exhaustive]
+pub struct Replay {
+    pub trace: Trace,
+    /// False if it met a fault that it cannot imitate, such as a read of freed memory.
+    pub is_faithful: bool,
+}
+
+/// Folds wrongly on purpose: at each of these departures it does what llc 22 does.
+pub fn replay(func: &mut Function, faults: &[Step]) -> Replay {
+    let mut pass = pass::Pass::new(func, faults);
     if !pass.func.properties.optnone {
         walk::fold_function(&mut pass);
     }
-    pass.trace
+    Replay { trace: pass.trace, is_faithful: pass.is_faithful.get() }
 }

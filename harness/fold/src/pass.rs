@@ -6,25 +6,30 @@ use crate::steps::Departure;
 use crate::{Step, Trace};
 use difftest_amdgpu::{Feature, RegClass, RegFile, Subtarget};
 use difftest_mir::{Function, Reg};
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 
 pub(crate) struct Pass<'a> {
     pub(crate) func: &'a mut Function,
     pub(crate) trace: Trace,
     pub(crate) extended: Extended,
     loops: OnceCell<Loops>,
+    /// The departures that are not to be taken. Only a replay has any.
+    replayed: &'a [Step],
+    pub(crate) is_faithful: Cell<bool>,
 }
 
 /// A fold returns `Some(Folded)` if it was made, so that `?` can end it at any guard.
 pub(crate) struct Folded;
 
 impl<'a> Pass<'a> {
-    pub(crate) fn new(func: &'a mut Function) -> Self {
+    pub(crate) fn new(func: &'a mut Function, replayed: &'a [Step]) -> Self {
         Self {
             func,
             trace: Trace::default(),
             extended: Extended::default(),
             loops: OnceCell::new(),
+            replayed,
+            is_faithful: Cell::new(true),
         }
     }
 
@@ -42,7 +47,7 @@ impl<'a> Pass<'a> {
         let reg = reg.into();
         self.func.class_of(reg).or_else(|| {
             let bank = self.func[reg.as_virtual()?].bank?;
-            self.note(Departure::BankTakenForClass);
+            self.stop::<()>(Departure::BankTakenForClass);
             match bank {
                 "sgpr" => Some(RegClass::SREG_32_XEXEC_HI),
                 "vgpr" => Some(RegClass::VGPR_32_LO256),
@@ -72,13 +77,24 @@ impl<'a> Pass<'a> {
         Some(Folded)
     }
 
+    /// Notes that llc goes wrong here, and says whether this run is to do the same.
+    pub(crate) fn repeats(&self, fault: impl Into<Step>) -> bool {
+        let fault = fault.into();
+        self.note(fault);
+        self.replayed.contains(&fault)
+    }
+
+    /// At a departure, this is for a fault that a replay cannot imitate.
     pub(crate) fn stop<T>(&self, reason: impl Into<Step>) -> Option<T> {
-        self.note(reason);
+        if self.repeats(reason) {
+            self.is_faithful.set(false);
+        }
         None
     }
 
+    /// At a departure, a replay goes on with the fold, as llc does.
     pub(crate) fn stop_if(&self, condition: bool, reason: impl Into<Step>) -> Option<()> {
-        if condition { self.stop(reason) } else { Some(()) }
+        require(!condition || self.repeats(reason))
     }
 
     /// The value, or a stop for this reason if there is none.

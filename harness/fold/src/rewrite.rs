@@ -1,9 +1,9 @@
 //! Edits that several families of folds make.
 
 use crate::analysis::next_outside_bundle;
-use crate::moves;
 use crate::pass::Pass;
 use crate::steps::Departure;
+use crate::{moves, replay};
 use difftest_amdgpu::{Opcode, RegClass, op};
 use difftest_mir::{
     Function, Inst, InstFlags, Instruction, Operand, Position, RegFlags, RegOperand, Slot, VReg,
@@ -94,10 +94,9 @@ pub(crate) fn marked_if_undefined(pass: &Pass, read: RegOperand) -> RegOperand {
         return read;
     };
     let is_live = |def: Slot| pass.func[def].as_reg().is_some_and(|it| !it.is(RegFlags::DEAD));
-    if pass.func.defs(reg).any(is_live) {
+    if pass.func.defs(reg).any(is_live) || pass.repeats(Departure::LostUndefFlag) {
         return read;
     }
-    pass.note(Departure::LostUndefFlag);
     read.with(RegFlags::UNDEF)
 }
 
@@ -110,8 +109,13 @@ pub(crate) fn erase_in_favour_of(pass: &mut Pass, inst: Inst, same: VReg) {
             pass.func.remove(inst);
         }
         result => {
-            pass.note(result.map_or(Departure::ResultIsPhysreg, |_| Departure::ResultOfOtherClass));
-            replace_with_copy(pass.func, inst, same);
+            let fault =
+                result.map_or(Departure::ResultIsPhysreg, |_| Departure::ResultOfOtherClass);
+            if pass.repeats(fault) {
+                replay::erase_and_rename(pass.func, inst, same);
+            } else {
+                replace_with_copy(pass.func, inst, same);
+            }
         }
     }
 }

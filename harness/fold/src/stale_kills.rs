@@ -37,8 +37,9 @@ pub(crate) fn clear(pass: &mut Pass) {
     let flow = Flow::of(pass.func);
     for (reg, fault) in extended {
         for slot in flow.stale_kills(pass.func, reg) {
-            pass.note(fault);
-            clear_kill_flag(pass.func, slot);
+            if !pass.repeats(fault) {
+                clear_kill_flag(pass.func, slot);
+            }
         }
     }
 }

@@ -240,6 +240,10 @@ catalogue! {
         OmodIntoOtherType = "omod-into-int-result",
         /// `x | -1` is -1.
         OrMinusOne = "or-minus-one-keeps-wrong-operand",
+        /// A pair of 32-bit values is not inline for having the bits of an inline double.
+        PackedF32InlineDouble = "packed-f32-inline-double",
+        /// A pair of equal halves is not inline where an inline constant fills only one.
+        PkFmacLosesHighHalf = "pk-fmac-loses-high-half",
         /// An instruction that writes a physical register is not erased in favour of a virtual one.
         ResultIsPhysreg = "result-is-physreg",
         /// A copy is left where the uses of an erased instruction cannot take the other register.
@@ -252,6 +256,8 @@ catalogue! {
         ShiftB64TwoScalars = "shift-b64-two-scalars",
         /// A saturating add or subtract is not shrunk.
         ShrinkCarryClamp = "shrink-carry-clamp",
+        /// An add with carry is not shrunk on a GPU that has no 32-bit encoding for it.
+        ShrinkCarryNoEncoding = "shrink-carry-no-encoding",
         /// An instruction is shrunk once, however many of its sources ask for it.
         ShrinkCarryTwice = "shrink-carry-twice",
         /// A splat copied to a physical register reaches only the readers of that copy.
@@ -260,6 +266,8 @@ catalogue! {
         SplatIntoSdwa = "splat-into-sdwa",
         /// A 64-bit splat is not followed through a copy that starts in the middle of an element.
         SplatMisaligned = "splat-misaligned",
+        /// A 64-bit constant is the accumulator of a WMMA only if all its elements are equal.
+        WmmaAccumulatorNotSplat = "wmma-accumulator-not-splat",
         /// A mask of a register with no defining instruction is left alone.
         ZeroHighBitsPhysreg = "zero-high-bits-physreg",
     }

@@ -3,9 +3,7 @@
 use crate::availability::is_available;
 use crate::classes::Classes;
 use crate::family::{Family, is_access};
-use difftest_amdgpu::{
-    Opcode, OpcodeFlags, OperandKind, PhysReg, RegClass, RegFile, Subtarget, op,
-};
+use difftest_amdgpu::{Opcode, OpcodeFlags, OperandKind, PhysReg, RegClass, RegFile, Subtarget};
 
 pub(crate) const FILES: [RegFile; 3] = [RegFile::Sgpr, RegFile::Vgpr, RegFile::Agpr];
 
@@ -32,11 +30,8 @@ impl Catalogue {
             let result =
                 opcode.operands()[..opcode.def_count()].first().and_then(|it| it.class(subtarget));
             let results = FILES.map(|file| Some((file, classes.within(result?, file)?.bits())));
-            // The lane that it reads may be off, so nothing is computed from its result.
-            let is_defined = opcode != op::V_READLANE_B32;
             for family in Family::ALL.into_iter().filter(|family| family.includes(opcode)) {
-                shelves[family as usize]
-                    .add(opcode, results.into_iter().flatten().filter(|_| is_defined));
+                shelves[family as usize].add(opcode, results.into_iter().flatten());
             }
         }
         Self { shelves }

@@ -82,10 +82,6 @@ impl Builder<'_> {
     fn any_of(&mut self, family: Family, at: Place) -> Option<()> {
         let opcode = self.random.pick(self.gpu.catalogue.all(family))?;
         let inst = self.operation(self.order(opcode, family, at))?;
-        if opcode == op::V_READLANE_B32 {
-            let perhaps_undefined = self[at].values.pop()?;
-            self.observe(at, RegOperand::read(perhaps_undefined));
-        }
         // A compare in the short encodings has no other result.
         if opcode.def_count() == 0 && family != Family::Store {
             let condition = self.func[inst].regs().find(RegOperand::is_def)?;

@@ -29,7 +29,7 @@ pub fn print_module<'a>(functions: impl IntoIterator<Item = &'a Function> + Clon
 }
 
 /// Whether the function needs IR beside it.
-pub fn names_a_global(function: &Function) -> bool {
+fn names_a_global(function: &Function) -> bool {
     let mut operands = function.all_insts().flat_map(|inst| &function[inst].operands);
     operands.any(|operand| matches!(operand, Operand::Global(_)))
 }

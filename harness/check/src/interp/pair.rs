@@ -87,6 +87,11 @@ impl<'a> Pair<'a> {
         }
         let mut loose = self.differed().then(|| vec![[0; LANES]; old.values.len()])?;
         let (mut state, limit) = (state.clone(), self.prober.work + PROBE_STEPS);
+        // Few other choices may give what a correct rewrite does: a median ignores nearly all.
+        if state.undefined != Undefined::Agreeable {
+            state.undefined = Undefined::Agreeable;
+            self.loosen(&state, &mut loose);
+        }
         for probe in 0..probes {
             if probe >= FIRST_PROBES && self.prober.work > limit {
                 break;

@@ -1,6 +1,8 @@
 //! The output may refine what the input leaves open, and nothing else.
 
-use crate::support::{doubted, equivalent, miscompile, observing};
+use difftest_check::Outcome;
+
+use crate::support::{doubted, equivalent, judge, miscompile, observing};
 
 #[test]
 fn anything_may_replace_an_undefined_value() {
@@ -44,6 +46,22 @@ fn two_undefined_values_do_not_cancel() {
         %3:vgpr_32 = COPY <<%0|%1>>\n%4:vgpr_32 = COPY %0\n$exec = S_MOV_B64 %2
         %9:vgpr_32 = V_SUB_U32_e32 %3, %4;e";
     doubted("gfx900", &observing(never_written), "undefined");
+}
+
+#[test]
+fn a_result_that_few_choices_of_the_undefined_give_is_no_miscompile() {
+    // Only a high half of zero makes a NaN here, and the rewrite happens to leave that.
+    let rare_half = "%2:vgpr_32 = V_MOV_B32_e32 0;e
+        %3:vgpr_32 = <<V_MAC_F16_e64 0, %2, 0, %2, 0, %2|V_MAD_F16_e64 0, %2, 0, %2, 0, 0>>, 0, 0;f
+        %4:vgpr_32 = V_NOT_B32_e32 %3;e\n%9:vgpr_32 = V_MUL_F32_e32 %4, %2;f";
+    // Nearly every value in a lane that is off lies outside these bounds.
+    let rare_lane = "%2:vgpr_32 = V_MOV_B32_e32 5;e
+        %3:sreg_32 = <<V_READLANE_B32 %2, 1|S_MOV_B32 5>>
+        %9:vgpr_32 = V_MED3_U32_e64 %3, 4, 6;e";
+    for lines in [rare_half, rare_lane] {
+        let outcome = judge("gfx900", &observing(lines)).outcome;
+        assert!(!matches!(outcome, Outcome::Miscompile(_)), "{outcome:?}\n{lines}");
+    }
 }
 
 #[test]

@@ -1,20 +1,18 @@
-//! llc's known faults, and whether a finding is one of them.
+//! The list of llc's known faults, as the config spells it.
 //!
-//! An entry must be too narrow to excuse another fault. So it never matches on a file's or a
-//! function's name, and it has to account for everything that went wrong in the function.
+//! An entry must be too narrow to excuse another fault, so it never matches on a file's or a
+//! function's name.
 
-use std::borrow::Cow;
-use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
+use std::collections::HashSet;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use difftest_fold::{Step, StepKind};
 use regex::Regex;
-use serde::{Deserialize, Deserializer, de};
+use serde::Deserialize;
 
-use crate::documents::fields_and_body;
 use crate::llc::Version;
-use crate::results::{self, Blame, Outcome, Text, Verdict};
+use crate::results::{self, Verdict};
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -29,55 +27,55 @@ pub(crate) struct KnownFault {
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
-struct Symptom {
+pub(super) struct Symptom {
     since: Version,
     fixed_in: Option<Version>,
-    verdict: Verdict,
+    pub verdict: Verdict,
     /// The Rust pass took this departure from llc in the function, so the fault's condition holds.
-    departure: Option<String>,
+    pub departure: Option<String>,
     /// Matches each of the verifiers' messages, or the reason for a crash.
-    message: Option<Pattern>,
+    pub message: Option<Pattern>,
     /// Each matches somewhere in the normalized input.
     #[serde(default)]
-    input: Vec<Pattern>,
+    pub input: Vec<Pattern>,
     /// Matches a line that only llc printed: the wrong instruction.
-    wrong: Option<Pattern>,
+    pub wrong: Option<Pattern>,
     /// Every other line that only llc printed, register numbers aside, matches one of these.
     #[serde(default)]
-    also: Vec<Pattern>,
+    pub also: Vec<Pattern>,
 }
 
-#[derive(Debug)]
-struct Pattern(Regex);
+/// A regular expression, compiled when it is first used.
+#[derive(Debug, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Pattern {
+    text: String,
+    #[serde(skip)]
+    regex: OnceLock<Result<Regex, regex::Error>>,
+}
 
-impl<'de> Deserialize<'de> for Pattern {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Regex::new(&String::deserialize(deserializer)?).map(Pattern).map_err(de::Error::custom)
+impl Pattern {
+    fn regex(&self) -> Result<&Regex, regex::Error> {
+        self.regex.get_or_init(|| Regex::new(&self.text)).as_ref().map_err(Clone::clone)
+    }
+
+    pub(super) fn is_match(&self, text: &str) -> bool {
+        self.regex().is_ok_and(|regex| regex.is_match(text))
     }
 }
 
 impl KnownFault {
     pub(crate) fn affects(&self, release: Version) -> bool {
-        self.symptoms.iter().any(|symptom| symptom.affects(release))
+        self.symptoms_in(release).next().is_some()
     }
 
-    pub(crate) fn explains(
-        &self,
-        outcome: &Outcome,
-        departures: &[&str],
-        release: Version,
-    ) -> bool {
-        outcome.blame == Some(Blame::Llc)
-            && self
-                .symptoms
-                .iter()
-                .any(|it| it.affects(release) && it.describes(outcome, departures))
+    pub(super) fn symptoms_in(&self, release: Version) -> impl Iterator<Item = &Symptom> {
+        self.symptoms.iter().filter(move |symptom| symptom.affects(release))
     }
 
-    /// Whether the Rust pass takes this departure to avoid the fault, and the release has it.
-    pub(crate) fn is_avoided_by(&self, departure: &str, release: Version) -> bool {
-        let names_it = |it: &Symptom| it.departure.as_deref() == Some(departure);
-        self.symptoms.iter().any(|symptom| symptom.affects(release) && names_it(symptom))
+    /// The departures by which the Rust pass avoids the fault, if the release has it.
+    pub(crate) fn departures(&self, release: Version) -> impl Iterator<Item = Step> {
+        self.symptoms_in(release).filter_map(|it| departure_named(it.departure.as_deref()?))
     }
 
     pub(crate) fn for_report(&self) -> results::KnownFault {
@@ -110,72 +108,21 @@ impl Symptom {
         ensure!(is_narrow, "too wide: a symptom that is `{}` needs {needs}", self.verdict);
         ensure!(self.affects(self.since), "`fixed-in` must come after `since`");
         if let Some(name) = &self.departure {
-            let is_it = |step: Step| step.kind() == StepKind::Departure && step.name() == name;
-            ensure!(Step::all().any(is_it), "the Rust pass has no departure `{name}`");
+            ensure!(departure_named(name).is_some(), "the Rust pass has no departure `{name}`");
+        }
+        for pattern in self.message.iter().chain(&self.input).chain(&self.wrong).chain(&self.also) {
+            pattern.regex()?;
         }
         Ok(())
     }
 
-    fn describes(&self, outcome: &Outcome, departures: &[&str]) -> bool {
-        let Some(texts) = &outcome.texts else { return false };
-        let input = texts.input.as_ref().map_or("", |text| &text.normalized);
-        outcome.verdict == self.verdict
-            && self.departure.as_deref().is_none_or(|name| departures.contains(&name))
-            && self.message.as_ref().is_none_or(|it| matches_messages(&it.0, outcome))
-            && self.input.iter().all(|pattern| pattern.0.is_match(input))
-            && self.accounts_for(texts.llc.as_ref().zip(texts.rust.as_ref()))
-    }
-
-    fn accounts_for(&self, outputs: Option<(&Text, &Text)>) -> bool {
-        let Some((llc, rust)) = outputs else { return self.wrong.is_none() };
-        let has_wrong_line = |wrong: &Pattern| {
-            lines_only_in(llc, rust, Cow::Borrowed).iter().any(|line| wrong.0.is_match(line))
-        };
-        let is_expected =
-            |line: &&str| self.also.iter().chain(&self.wrong).any(|it| it.0.is_match(line));
-        // No fault explains a store, a branch or a return that is simply gone.
-        let effects = |text| body_lines(text).filter(|line| !line.contains(" = ")).count();
-        self.wrong.as_ref().is_none_or(has_wrong_line)
-            && lines_only_in(llc, rust, without_registers).iter().all(is_expected)
-            && effects(llc) == effects(rust)
+    pub(super) fn is_at_one_of(&self, departures: &[Step]) -> bool {
+        departures.iter().any(|step| self.departure.as_deref() == Some(step.name()))
     }
 }
 
-fn matches_messages(pattern: &Regex, outcome: &Outcome) -> bool {
-    match outcome.problems.as_slice() {
-        [] => outcome.reason.as_ref().is_some_and(|reason| pattern.is_match(reason)),
-        problems => problems.iter().all(|problem| pattern.is_match(&problem.message)),
-    }
-}
-
-/// The lines of one body that the other lacks, comparing their `key`s. They are taken as printed:
-/// both sides give a register of the input the same number, which normalizing would shift.
-fn lines_only_in<'a>(
-    text: &'a Text,
-    other: &'a Text,
-    key: fn(&'a str) -> Cow<'a, str>,
-) -> Vec<&'a str> {
-    let mut unmatched: HashMap<Cow<str>, isize> = HashMap::new();
-    for line in body_lines(other) {
-        *unmatched.entry(key(line)).or_default() += 1;
-    }
-    let only_here = |line: &&'a str| {
-        let count = unmatched.entry(key(line)).or_default();
-        *count -= 1;
-        *count < 0
-    };
-    body_lines(text).filter(only_here).collect()
-}
-
-/// One wrong fold renames a value in all of its users, and shifts the numbers of new registers.
-fn without_registers(line: &str) -> Cow<'_, str> {
-    static REGISTER: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("(killed )?%[0-9]+").expect("a valid regex"));
-    REGISTER.replace_all(line, "%")
-}
-
-fn body_lines(text: &Text) -> impl Iterator<Item = &str> {
-    fields_and_body(&text.raw).1.lines().map(str::trim).filter(|line| !line.is_empty())
+fn departure_named(name: &str) -> Option<Step> {
+    Step::all().find(|step| step.kind() == StepKind::Departure && step.name() == name)
 }
 
 pub(super) fn validate(faults: &[KnownFault]) -> Result<()> {

@@ -3,6 +3,7 @@
 //! This is a stored format. A user's file is laid over the built-in one, so a key added later has
 //! its default there and old files keep working.
 
+mod evidence;
 mod known;
 
 use std::path::Path;
@@ -12,6 +13,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 use toml::{Table, Value};
 
+pub(crate) use self::evidence::{Evidence, Tracing};
 pub(crate) use self::known::KnownFault;
 use crate::case::read_text;
 use crate::normalize::Normalizer;
@@ -55,13 +57,18 @@ impl Config {
 
     pub(crate) fn parse(text: &str) -> Result<Config> {
         let mut table: Table = BUILT_IN.parse()?;
-        overlay(&mut table, text.parse()?);
+        let changes: Table = text.parse()?;
+        let has_own_faults = changes.contains_key("known-fault");
+        overlay(&mut table, changes);
         let canonical = table.to_string();
         let config: Config = table
             .try_into()
             .map_err(|error| anyhow!("{}", error.to_string().trim_end().replace('\n', " ")))?;
         timeout_of(config.limits.timeout_seconds).context("limits.timeout-seconds")?;
-        known::validate(&config.known_faults)?;
+        // A test validates the built-in list, whose patterns would take most of a small run.
+        if has_own_faults {
+            known::validate(&config.known_faults)?;
+        }
         Ok(Config { canonical, ..config })
     }
 
@@ -102,5 +109,15 @@ fn overlay(base: &mut Table, changes: Table) {
             (Some(Value::Table(section)), Value::Table(changes)) => overlay(section, changes),
             (_, change) => drop(base.insert(key, change)),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_built_in_faults_are_valid() {
+        known::validate(&Config::parse("").unwrap().known_faults).unwrap();
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use difftest_fold::Step;
-use difftest_generate::{names_a_global, print_module};
+use difftest_generate::print_module;
 use fastrand::Rng;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -16,10 +16,9 @@ use super::steering::Steering;
 use crate::judge::Judge;
 use crate::results::{Outcome, Verdict};
 
-/// Enough that starting llc is a small part of the time, and few enough to read again after a crash.
-const SIZE: u64 = 400;
-/// The first few are smaller, since nothing yet holds back the functions that llc fails on.
-const FIRST_SIZES: [u64; 4] = [50; 4];
+/// So many batches have so many functions. The first are small, since nothing yet holds back the
+/// functions that llc fails on. In the last, starting llc is a small part of the time.
+const STAGES: [(u64, u64); 3] = [(4, 50), (32, 400), (u64::MAX, 1000)];
 /// How many candidates compete for a place.
 const RIVALS: usize = 2;
 /// A place is given to any candidate after this many were held back, so that a batch always fills.
@@ -28,9 +27,13 @@ const MAX_DRAWS: usize = 50;
 const SAME_DEPARTURE: usize = 3;
 
 /// How many functions the batches before this one have.
-pub(super) fn start(batch: u64) -> u64 {
-    let small = &FIRST_SIZES[..FIRST_SIZES.len().min(batch as usize)];
-    small.iter().sum::<u64>() + (batch - small.len() as u64) * SIZE
+pub(super) fn start(mut batch: u64) -> u64 {
+    let functions_in = |(batches, size): (u64, u64)| {
+        let before = batches.min(batch);
+        batch -= before;
+        before * size
+    };
+    STAGES.map(functions_in).iter().sum()
 }
 
 pub(super) struct Batch<'a> {
@@ -63,12 +66,11 @@ impl<'a> Batch<'a> {
         judge: &Judge,
         copies: Option<&Path>,
     ) -> Result<Vec<Judged>> {
-        // llc stops at a function that goes wrong and has to read the others again, with their IR.
-        let mut files: [Vec<Specimen>; 3] = Default::default();
+        // llc stops at a function that goes wrong, and has to read the others of its file again.
+        let mut files: [Vec<Specimen>; 2] = Default::default();
         for _ in 0..size {
             let specimen = self.choose();
-            let has_ir = usize::from(names_a_global(&specimen.function));
-            files[if specimen.is_suspect() { 2 } else { has_ir }].push(specimen);
+            files[usize::from(specimen.is_suspect())].push(specimen);
         }
         let mut judged = Vec::new();
         for (part, specimens) in files.into_iter().enumerate().filter(|(_, it)| !it.is_empty()) {

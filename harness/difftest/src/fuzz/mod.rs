@@ -18,13 +18,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use anyhow::Result;
-use difftest_fold::Step;
 
 use self::batch::{Batch, Judged};
 use self::findings::Findings;
 pub(crate) use self::gpus::Gpus;
 use self::progress::Progress;
-use self::specimen::Specimen;
 use self::steering::Steering;
 use self::tally::Tally;
 use crate::judge::Judge;
@@ -124,7 +122,7 @@ impl<'a> Search<'a> {
             let number = next.fetch_add(1, Ordering::Relaxed);
             let size = Some(self.size_of(number)).filter(|&size| size > 0 && number < end)?;
             let batch = Batch::new(self.plan.seed, number, self.gpus, &self.steering);
-            let judged = batch.judge(size, self.judge, self.plan.copies);
+            let judged = batch.judge(size, &self.judge.sifting(), self.plan.copies);
             match judged {
                 Ok(_) => progress.advance(size),
                 Err(_) => next.store(end, Ordering::Relaxed),
@@ -150,6 +148,9 @@ impl<'a> Search<'a> {
         *self.tally.verdicts.entry(verdict).or_default() += 1;
         self.tally.mutants += u64::from(specimen.is_mutant);
         let Some(outcome) = outcome else { return };
+        if !was_slow && verdict != Verdict::Rejected {
+            self.tally.count_difference(&outcome);
+        }
         match verdict {
             _ if was_slow => self.tally.slow += 1,
             Verdict::Rejected => {
@@ -159,22 +160,13 @@ impl<'a> Search<'a> {
                     .entry(report::cause(&outcome).unwrap_or_default())
                     .or_default() += 1;
             }
-            Verdict::Differs | Verdict::Equivalent if self.avoids_listed_fault(&specimen) => {
-                self.tally.traced += 1
-            }
+            Verdict::Differs | Verdict::Equivalent if outcome.known.is_some() => {}
             _ if verdict.is_finding(self.plan.strict) => {
                 self.findings
                     .add(&specimen, &gpu.target, outcome, |it| progress.announce_cause(it));
             }
             _ => {}
         }
-    }
-
-    fn avoids_listed_fault(&self, specimen: &Specimen) -> bool {
-        let (faults, release) = (&self.judge.config.known_faults, self.judge.llc.version);
-        let is_listed =
-            |step: Step| faults.iter().any(|fault| fault.is_avoided_by(step.name(), release));
-        specimen.is_suspect() && specimen.departures().all(is_listed)
     }
 
     fn status(&self) -> String {

@@ -59,7 +59,7 @@ impl Steering {
     pub(super) fn odds_against(&self, specimen: &Specimen) -> u64 {
         let records = suspected_traits(specimen).filter_map(|it| self.records.get(&it));
         let guilty = records.filter(|it| it.failed * INNOCENT_RATIO > it.sent);
-        guilty.map(|it| (it.cost / TOLERATED_COST).saturating_pow(2)).max().unwrap_or(0).max(1)
+        guilty.map(|it| (it.cost / TOLERATED_COST).saturating_pow(3)).max().unwrap_or(0).max(1)
     }
 
     /// A function that took a step which is rare on this GPU. `choose` gives a number below its
@@ -78,7 +78,7 @@ impl Steering {
 
     pub(super) fn learn(&mut self, gpu: usize, specimen: &Specimen, verdict: Verdict) {
         let cost = match verdict {
-            Verdict::Match | Verdict::Equivalent => 0,
+            Verdict::Match => 0,
             Verdict::Timeout => 16 * TOLERATED_COST,
             Verdict::Crash => TOLERATED_COST,
             _ => 1,
@@ -146,7 +146,7 @@ mod tests {
         let mut steering = Steering::default();
         assert_eq!(steering.odds_against(&suspect), 1);
         (0..10).for_each(|_| steering.learn(0, &suspect, Verdict::Crash));
-        assert_eq!((steering.odds_against(&suspect), steering.odds_against(&other)), (100, 1));
+        assert_eq!((steering.odds_against(&suspect), steering.odds_against(&other)), (1000, 1));
     }
 
     #[test]

@@ -8,14 +8,17 @@ use difftest_fold::{Step, StepKind};
 use super::findings::Findings;
 use super::steering::Steering;
 use crate::report::printable;
-use crate::results::Verdict;
+use crate::results::{Blame, Outcome, Verdict};
 
 #[derive(Default)]
 pub(super) struct Tally {
     pub verdicts: BTreeMap<Verdict, u64>,
     pub mutants: u64,
-    /// Differences that the checks could not decide, where the Rust pass avoids a listed fault.
-    pub traced: u64,
+    /// Functions on which the sides differ, and a listed fault accounts for it.
+    known: u64,
+    /// The others on which they differ, and how many of all are blamed on the Rust pass.
+    unknown: u64,
+    ours: u64,
     /// Time-outs that did not come again. On a busy machine these say nothing about llc.
     pub slow: u64,
     /// Why llc refused functions, and how many for each reason.
@@ -25,6 +28,11 @@ pub(super) struct Tally {
 impl Tally {
     pub(super) fn functions(&self) -> u64 {
         self.verdicts.values().sum()
+    }
+
+    pub(super) fn count_difference(&mut self, outcome: &Outcome) {
+        *if outcome.known.is_some() { &mut self.known } else { &mut self.unknown } += 1;
+        self.ours += u64::from(matches!(outcome.blame, Some(Blame::Rust | Blame::Both)));
     }
 
     pub(super) fn sentences(&self, steering: &Steering) -> Vec<String> {
@@ -40,10 +48,12 @@ impl Tally {
             self.mutants,
             if counts.is_empty() { "none".to_owned() } else { counts.join(", ") }
         )];
-        if self.traced > 0 {
+        if self.known + self.unknown > 0 {
             sentences.push(format!(
-                "{} differ only where the Rust pass avoids a listed fault.",
-                self.traced
+                "Of the {} that do not match, {} are traced to a listed fault, and {} blamed on the Rust pass.",
+                self.known + self.unknown,
+                self.known,
+                self.ours
             ));
         }
         if self.slow > 0 {

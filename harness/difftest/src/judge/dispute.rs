@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::function::Hearing;
 use super::reader::{Reader, Unreadable};
 use super::standing::Standing;
-use super::{checks, panics};
+use super::{Effort, checks, panics};
 use crate::documents::Documents;
 use crate::llc::{FailureKind, Llc, REFERENCE_MAJOR};
 use crate::results::{Side, Verdict};
@@ -51,7 +51,7 @@ pub(super) fn examine(
         });
     });
     // Another release's objection would say nothing about us.
-    if may_start_llc && llc.is_reference() {
+    if may_start_llc && llc.version.is_reference() {
         verify_ours(disputes, input, llc, target)
     } else {
         Ok(())
@@ -95,7 +95,7 @@ impl Outputs<'_> {
         }
         let reader = if side == Side::Llc { self.theirs } else { self.ours };
         match reader.function(hearing.name()) {
-            Ok(output) => (checks::examine(input, &output, side), Some(output)),
+            Ok(output) => (checks::examine(input, &output, side, Effort::Full), Some(output)),
             Err(error) => (self.unreadable(error, side), None),
         }
     }

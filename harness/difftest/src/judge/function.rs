@@ -3,13 +3,13 @@
 //! Nearly always the two sides print the same, and one check of the function that is still in
 //! memory serves both. The rest is left open for [`super::dispute`].
 
-use difftest_fold::{Step, StepKind};
 use difftest_mir::{ErrorKind, Function, Style, print_function};
 
 use super::dispute::Dispute;
 use super::reader::{Reader, Unreadable};
 use super::standing::{self, Standing};
-use super::{checks, panics};
+use super::{Judge, checks, panics, replay};
+use crate::config::Evidence;
 use crate::llc::{Answer, Failure, FailureKind};
 use crate::normalize::Normalizer;
 use crate::results::{Blame, Outcome, Side, Text, Texts, Verdict};
@@ -24,8 +24,8 @@ pub(super) struct Hearing {
     failure: Option<Failure>,
     pub llc: Standing,
     pub rust: Standing,
-    /// Where the Rust pass knowingly did otherwise than llc 22.
-    pub departures: Vec<&'static str>,
+    /// What ties llc's output to listed faults.
+    pub evidence: Evidence,
     pub dispute: Option<Dispute>,
     /// Why the function cannot be judged at all.
     pub obstacle: Option<Standing>,
@@ -38,19 +38,20 @@ impl Hearing {
         written: &str,
         answer: Answer,
         reader: &Reader,
-        normalizer: &Normalizer,
+        judge: &Judge,
     ) -> Hearing {
+        let normalizer = &judge.config.normalizer;
         let mut hearing = Hearing {
             outcome: Outcome { flaky: answer.flaky, left_out: answer.left_out, ..outcome },
             texts: Texts { llc: answer.output.map(|it| normalizer.text(it)), ..Texts::default() },
             failure: answer.failure,
             llc: Standing::default(),
             rust: Standing::default(),
-            departures: Vec::new(),
+            evidence: Evidence::default(),
             dispute: None,
             obstacle: None,
         };
-        if let Err(panic) = panics::catch(|| hearing.run_rust_side(reader, normalizer)) {
+        if let Err(panic) = panics::catch(|| hearing.run_rust_side(reader, judge)) {
             hearing.rust = Standing::faulty(Verdict::Crash, panic);
         }
         hearing.texts.input.get_or_insert_with(|| normalizer.text(written.to_owned()));
@@ -61,7 +62,8 @@ impl Hearing {
         &self.outcome.function
     }
 
-    fn run_rust_side(&mut self, reader: &Reader, normalizer: &Normalizer) {
+    fn run_rust_side(&mut self, reader: &Reader, judge: &Judge) {
+        let normalizer = &judge.config.normalizer;
         let input = match reader.function(self.name()) {
             Ok(input) => input,
             Err(error) => return self.obstacle = Some(self.unreadable_input(error)),
@@ -75,17 +77,17 @@ impl Hearing {
         }
         let mut output = input.clone();
         let trace = difftest_fold::run(&mut output);
-        let departures = trace.steps().filter(|step| step.kind() == StepKind::Departure);
-        self.departures = departures.map(Step::name).collect();
         self.texts.rust = Some(self.text_of(&output, normalizer));
         if !self.sides_agree() {
+            let theirs = self.texts.llc.as_ref();
+            self.evidence = replay::evidence(&input, &trace, theirs, &judge.listed, normalizer);
             let is_new = !self.is_unchanged(Side::Rust);
             let for_llc = is_new.then(|| print_function(&output, Style::Readable));
             self.dispute = Some(Dispute { input, for_llc });
         } else if self.is_unchanged(Side::Rust) {
             (self.llc, self.rust) = (Standing::unchanged(), Standing::unchanged());
         } else {
-            self.rust = checks::examine(&input, &output, Side::Rust);
+            self.rust = checks::examine(&input, &output, Side::Rust, judge.effort_on_matches);
             self.llc = self.rust.shared_with(Side::Llc);
         }
     }

@@ -9,14 +9,17 @@ mod function;
 mod pair;
 pub(crate) mod panics;
 mod reader;
+mod replay;
 mod standing;
 
 use std::collections::HashSet;
 
 use anyhow::Result;
+use difftest_fold::Step;
 use difftest_mir::Reading;
 use rayon::prelude::*;
 
+use self::checks::Effort;
 use self::function::Hearing;
 pub(crate) use self::pair::judge_pair;
 use self::reader::Reader;
@@ -29,6 +32,9 @@ use crate::target::Target;
 pub(crate) struct Judge<'a> {
     pub llc: &'a Llc,
     pub config: &'a Config,
+    /// The departures from faults that are listed for this llc.
+    listed: Vec<Step>,
+    effort_on_matches: Effort,
 }
 
 /// The MIR of one case, and what the results call it.
@@ -40,7 +46,13 @@ pub(crate) struct Source<'a> {
 
 impl<'a> Judge<'a> {
     pub(crate) fn new(llc: &'a Llc, config: &'a Config) -> Judge<'a> {
-        Judge { llc, config }
+        let listed = config.known_faults.iter().flat_map(|it| it.departures(llc.version)).collect();
+        Judge { llc, config, listed, effort_on_matches: Effort::Full }
+    }
+
+    /// A judge that spends less on the functions for which both sides print the same.
+    pub(crate) fn sifting(&self) -> Judge<'a> {
+        Judge { effort_on_matches: Effort::Sifting, ..Judge::new(self.llc, self.config) }
     }
 
     /// One outcome for each function of `mir`, in its order. `file` is only a name for the results.
@@ -114,7 +126,7 @@ impl<'a> Judge<'a> {
         let hearings = Reader::with(source.name, &mir, target, Reading::AnyRelease, |input| {
             let hear = |(function, answer): (&Document, Answer)| {
                 let outcome = Outcome::new(source.name, &flags, &function.name, Verdict::Match);
-                Hearing::open(outcome, function.text, answer, input, &self.config.normalizer)
+                Hearing::open(outcome, function.text, answer, input, self)
             };
             let mut hearings: Vec<Hearing> = functions.par_iter().zip(answers).map(hear).collect();
             dispute::examine(&mut hearings, input, self.llc, target, may_start_llc)
@@ -124,12 +136,9 @@ impl<'a> Judge<'a> {
     }
 
     fn close(&self, mut hearing: Hearing) -> Outcome {
-        let departures = std::mem::take(&mut hearing.departures);
+        let evidence = std::mem::take(&mut hearing.evidence);
         let mut outcome = hearing.close();
-        let mut faults = self.config.known_faults.iter();
-        let fault = faults.find(|fault| {
-            !outcome.flaky && fault.explains(&outcome, &departures, self.llc.version)
-        });
+        let fault = evidence.fault_behind(&outcome, &self.config.known_faults, self.llc.version);
         outcome.known = fault.map(|fault| fault.id.clone());
         outcome
     }

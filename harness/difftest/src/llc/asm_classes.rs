@@ -29,14 +29,14 @@ pub(super) type ClassNumbers = HashMap<String, u32>;
 
 impl Llc {
     pub(crate) fn in_our_numbers<'a>(&self, mir: &'a str) -> Cow<'a, str> {
-        if self.is_reference() {
+        if self.version.is_reference() {
             return mir.into();
         }
         renumber(mir, |name| RegClass::from_name(&name.to_lowercase())?.number().try_into().ok())
     }
 
     pub(crate) fn in_own_numbers<'a>(&self, mir: &'a str) -> Result<Cow<'a, str>> {
-        if self.is_reference() || !FLAG_WORD.is_match(mir) {
+        if self.version.is_reference() || !FLAG_WORD.is_match(mir) {
             return Ok(mir.into());
         }
         let numbers = match self.class_numbers.get() {

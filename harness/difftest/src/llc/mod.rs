@@ -101,12 +101,6 @@ impl Llc {
         }
     }
 
-    /// Whether this is the release that the Rust pass reproduces, rather than any other.
-    pub(crate) fn is_reference(&self) -> bool {
-        // N.0.0 is trunk on the way to release N.
-        self.version.major == REFERENCE_MAJOR && self.version.minor > 0
-    }
-
     /// `given` is what the user gave for `--llc`.
     pub(crate) fn for_report(&self, given: Option<&Path>) -> results::Llc {
         results::Llc {

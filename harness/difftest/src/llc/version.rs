@@ -13,6 +13,14 @@ pub(crate) struct Version {
     pub patch: u32,
 }
 
+impl Version {
+    /// Whether this is the release that the Rust pass reproduces, rather than any other.
+    pub(crate) fn is_reference(self) -> bool {
+        // N.0.0 is trunk on the way to release N.
+        self.major == super::REFERENCE_MAJOR && self.minor > 0
+    }
+}
+
 impl FromStr for Version {
     type Err = Error;
 

@@ -84,7 +84,8 @@ fn route(pass: &Pass, piece: &Piece, old_class: RegClass, new_class: RegClass) -
         return Some(Route::Constant(value));
     }
     piece.input.reg.as_virtual()?;
-    let staging = old_class.part(piece.index)?;
+    // Only an earlier copy that ignored its subregister leaves a piece outside its tuple.
+    let staging = pass.need(old_class.part(piece.index), Departure::AgprCopyIgnoresSubreg)?;
     let is_there = staging.includes(moves::class_read(pass.func, piece.input)?);
     Some(if is_there { Route::Direct } else { Route::Through(staging) })
 }

@@ -10,7 +10,7 @@
 use super::agpr_twin;
 use crate::pass::{Folded, Pass, require};
 use crate::steps::{Departure, Guard, Rule};
-use crate::{legality, moves};
+use crate::{legality, moves, replay};
 use difftest_amdgpu::{Feature, OpcodeFlags, RegClass, RegFile, op};
 use difftest_mir::{Inst, VReg};
 use rustc_hash::FxHashSet;
@@ -21,14 +21,12 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     let loaded = moves::result(func, inst).filter(|&it| pass.is_in(RegFile::Vgpr, it))?;
     require(pass.has(Feature::GFX90A_INSTS) && func.is_used(loaded))?;
     let on_the_way = pass.need(way_to_agprs(pass, loaded), Guard::NeededInVgprs)?;
-    let twins: Option<Vec<(VReg, RegClass)>> =
-        on_the_way.into_iter().map(|reg| Some((reg, agpr_twin(pass, reg)?))).collect();
 
     let agprs = agpr_twin(pass, loaded)?;
     let vgprs = pass.func[loaded].class.replace(agprs);
     let result = inst.slot(0);
     let is_legal = legality::check(pass, result, pass.func[result]);
-    let Some(twins) = is_legal.and_then(|()| pass.need(twins, Departure::AgprLoadOfHalf)) else {
+    let Some(twins) = is_legal.and_then(|()| twins(pass, on_the_way)) else {
         pass.func[loaded].class = vgprs;
         return None;
     };
@@ -36,6 +34,16 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
         pass.func[reg].class = Some(class);
     }
     pass.folded(Rule::AgprLoad)
+}
+
+fn twins(pass: &Pass, regs: FxHashSet<VReg>) -> Option<Vec<(VReg, RegClass)>> {
+    let of_half = |reg| {
+        require(pass.repeats(Departure::AgprLoadOfHalf))?;
+        replay::agpr_twin_of_half(pass, reg)
+    };
+    regs.into_iter()
+        .map(|reg| Some((reg, agpr_twin(pass, reg).or_else(|| of_half(reg))?)))
+        .collect()
 }
 
 /// The registers between a value and AGPRs, if it goes nowhere else.

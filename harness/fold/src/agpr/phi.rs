@@ -92,7 +92,8 @@ fn copy_in(pass: &mut Pass, input: Incoming, class: RegClass) -> RegOperand {
     let opcode = opcode_to_copy_in(pass, input.read, class);
     let source = marked_if_undefined(pass, RegOperand::read(input.read.reg));
     pass.extended.add(source.reg, Departure::AgprPhiStaleKill);
-    RegOperand::read(build_move(pass.func, position, input.slot.inst, (opcode, class), source))
+    let agpr = build_move(pass.func, position, input.slot.inst, (opcode, class), source);
+    RegOperand::read(agpr).with_sub(input.read.sub)
 }
 
 /// GFX908 needs a VGPR between an SGPR and an AGPR. If that VGPR is shared, a real write keeps

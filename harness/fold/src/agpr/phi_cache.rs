@@ -38,17 +38,18 @@ pub(crate) fn fold(pass: &mut Pass, block: Block) {
 
 fn cache(pass: &mut Pass, part: RegOperand, readers: &[Incoming]) -> Option<Folded> {
     let func = &*pass.func;
-    let def = moves::def_of(func, part)
-        .filter(|_| moves::class_read(func, part) == Some(RegClass::AGPR_32));
-    let def = pass.need(def, Departure::AgprCacheOfOtherClass)?;
-    let position = skip(func, def, |next| next.opcode.is_phi());
-    if position != after(func, def) {
-        pass.note(Departure::AgprCacheAfterPhi);
+    let def = pass.need(moves::def_of(func, part), Departure::AgprCacheOfOtherClass)?;
+    let class = moves::class_read(func, part)?;
+    pass.stop_if(class != RegClass::AGPR_32, Departure::AgprCacheOfOtherClass)?;
+    let mut position = skip(func, def, |next| next.opcode.is_phi());
+    if position != after(func, def) && pass.repeats(Departure::AgprCacheAfterPhi) {
+        position = after(func, def);
     }
 
-    let read = (op::V_ACCVGPR_READ_B32_e64, RegClass::VGPR_32);
+    let vgprs = RegClass::largest(RegFile::Vgpr, class.bits(), pass.subtarget())?;
+    let read = (op::V_ACCVGPR_READ_B32_e64, vgprs);
     let vgpr = RegOperand::read(build_move(pass.func, position, def, read, part));
-    let agpr = build_move(pass.func, position, def, (op::COPY, RegClass::AGPR_32), vgpr);
+    let agpr = build_move(pass.func, position, def, (op::COPY, class), vgpr);
     for reader in readers {
         redirect(pass, reader.slot, RegOperand::read(agpr));
     }

@@ -80,7 +80,8 @@ fn agpr_input(pass: &Pass, piece: &Piece) -> Option<AgprInput> {
 /// Follows single uses through copies, to an operand that takes both VGPRs and AGPRs.
 fn final_use(pass: &Pass, mut reg: VReg) -> Option<(VReg, Slot)> {
     let func = &*pass.func;
-    loop {
+    // A replay can leave a cycle of copies, which no chain is as long as.
+    for _ in func.vregs() {
         let slot = func.only_use(reg).filter(|_| pass.is_in(RegFile::Vgpr, reg))?;
         require(func[slot].as_reg()?.sub.is_none())?;
         if func[slot.inst].opcode == op::COPY {
@@ -92,4 +93,5 @@ fn final_use(pass: &Pass, mut reg: VReg) -> Option<(VReg, Slot)> {
         let takes_either = class.has(RegFile::Vgpr) && class.has(RegFile::Agpr);
         return (takes_either && !class.has(RegFile::Sgpr)).then_some((reg, slot));
     }
+    None
 }

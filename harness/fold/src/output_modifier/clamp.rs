@@ -18,6 +18,7 @@ use crate::steps::{Departure, Guard, Rule};
 use difftest_amdgpu::OperandName::{Clamp, Omod, Src0, Src0Modifiers, Src1, Src1Modifiers};
 use difftest_amdgpu::{OpcodeFlags, RegFile, SourceModifiers, op};
 use difftest_mir::{Function, Inst, Instruction, Operand, VReg};
+use rustc_hash::FxHashSet;
 
 pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     let (func, max) = (&*pass.func, &pass.func[inst]);
@@ -35,8 +36,8 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     check_source_modifiers(pass, max)?;
 
     let float_type = FloatType::of_result(max.opcode)?;
-    let is_same_type = FloatType::of_result(func[def].opcode) == Some(float_type)
-        && moves::result(func, def) == Some(value);
+    let made = moves::result(func, def)?;
+    let is_same_type = FloatType::of_result(func[def].opcode) == Some(float_type) && made == value;
     pass.stop_if(!is_same_type || is_shifted, Departure::ClampIntoOtherType)?;
     check_writes_plain_result(pass, def, float_type)?;
     high_half::check(pass, inst, def)?;
@@ -44,12 +45,12 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     pass.stop_if(changes_others, Departure::ClampThroughCopyOtherUser)?;
 
     pass.func.set_operand(bit, Operand::Imm(1));
-    if pass.is_in(RegFile::Sgpr, value) {
-        replace_with_copy(pass.func, inst, value);
+    if pass.is_in(RegFile::Sgpr, made) {
+        replace_with_copy(pass.func, inst, made);
     } else {
-        erase_in_favour_of(pass, inst, value);
+        erase_in_favour_of(pass, inst, made);
     }
-    pass.extended.add(value, Departure::ClampStaleKill);
+    pass.extended.add(made, Departure::ClampStaleKill);
     untie_accumulator(pass, def);
     pass.folded(Rule::Clamp)
 }
@@ -123,7 +124,7 @@ impl Origin {
 
 /// Whether the value and its copies are read by nothing but clamps like this one.
 fn is_only_clamped(func: &Function, value: VReg, clamp: &Instruction) -> bool {
-    let mut pending = vec![value];
+    let (mut pending, mut seen) = (vec![value], FxHashSet::default());
     while let Some(reg) = pending.pop() {
         for user in func.users(reg) {
             let inst = &func[user];
@@ -132,7 +133,7 @@ fn is_only_clamped(func: &Function, value: VReg, clamp: &Instruction) -> bool {
                 && inst.field(Omod) == 0
                 && unmodified_sources(inst) == unmodified_sources(clamp);
             match moves::copied(func, user).and(moves::result(func, user)) {
-                Some(copy) => pending.push(copy),
+                Some(copy) => pending.extend(seen.insert(copy).then_some(copy)),
                 None if is_like_clamp => {}
                 None => return false,
             }

@@ -19,7 +19,7 @@ use crate::rewrite::erase_in_favour_of;
 use crate::steps::{Departure, Guard, Rule};
 use difftest_amdgpu::OperandName::{Clamp, Omod, Src0, Src0Modifiers, Src1, Src1Modifiers};
 use difftest_amdgpu::op;
-use difftest_mir::{Function, Inst, InstFlags, Instruction, Operand, VReg};
+use difftest_mir::{Function, Inst, InstFlags, Instruction, Operand, Reg};
 
 /// The values of the `omod` operand.
 #[derive(Clone, Copy)]
@@ -36,31 +36,32 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     pass.stop_if(!omod_is_exact(func, scaling, float_type), Guard::FloatMode)?;
     let modifiers = [Src0Modifiers, Src1Modifiers, Clamp, Omod];
     pass.stop_if(modifiers.iter().any(|&name| scaling.field(name) != 0), Guard::Modifiers)?;
+    let value = pass.need(value.as_virtual(), Departure::ModifierOfUndef)?;
     pass.need(func.only_user(value), Guard::OtherUser)?;
 
     let def = pass.need(func.def(value), Departure::ModifierOfUndef)?;
     let is_free = func[def].field(Omod) == 0 && func[def].field(Clamp) == 0;
     let omod = pass.need(func.slot(def, Omod).filter(|_| is_free), Guard::NoRoomForModifier)?;
     pass.stop_if(func[def].may_raise_fp_exception(), Guard::MayTrap)?;
-    let is_same_type = FloatType::of_result(func[def].opcode) == Some(float_type)
-        && moves::result(func, def) == Some(value);
+    let made = moves::result(func, def)?;
+    let is_same_type = FloatType::of_result(func[def].opcode) == Some(float_type) && made == value;
     pass.stop_if(!is_same_type, Departure::OmodIntoOtherType)?;
     check_writes_plain_result(pass, def, float_type)?;
     high_half::check(pass, inst, def)?;
 
     pass.func.set_operand(omod, Operand::Imm(scale as i64));
-    erase_in_favour_of(pass, inst, value);
+    erase_in_favour_of(pass, inst, made);
     // The multiply may have been in a loop that the definition is outside of.
-    pass.func.clear_kill_flags(value);
+    pass.func.clear_kill_flags(made);
     untie_accumulator(pass, def);
     pass.folded(Rule::Omod)
 }
 
-fn whole_register(operand: &Operand) -> Option<VReg> {
-    operand.as_reg().filter(|reg| reg.sub.is_none())?.reg.as_virtual()
+fn whole_register(operand: &Operand) -> Option<Reg> {
+    Some(operand.as_reg().filter(|reg| reg.sub.is_none())?.reg)
 }
 
-fn doubling(add: &Instruction) -> Option<(VReg, Scale)> {
+fn doubling(add: &Instruction) -> Option<(Reg, Scale)> {
     require(matches!(
         add.opcode,
         op::V_ADD_F16_e64
@@ -74,7 +75,7 @@ fn doubling(add: &Instruction) -> Option<(VReg, Scale)> {
     Some((whole_register(add.named(Src0)?)?, Scale::Double))
 }
 
-fn multiply(pass: &Pass, mul: &Instruction) -> Option<(VReg, Scale)> {
+fn multiply(pass: &Pass, mul: &Instruction) -> Option<(Reg, Scale)> {
     // The bits of 2.0, 4.0 and 0.5, and how many bits of the immediate count.
     let (factors, width): ([u64; 3], u32) = match mul.opcode {
         op::V_MUL_F16_e64 | op::V_MUL_F16_t16_e64 | op::V_MUL_F16_fake16_e64 => {

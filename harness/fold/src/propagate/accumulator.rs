@@ -77,9 +77,10 @@ pub(super) fn offer_as_fmaak(
 
 /// Another operand has taken the literal since the offer.
 pub(super) fn undo_fmaak(pass: &mut Pass, accumulator: Slot) {
-    pass.note(Departure::FmaakTwoLiterals);
-    pass.func.set_opcode(accumulator.inst, op::S_FMAC_F32);
-    pass.func.edit_reg(accumulator, |reg| RegOperand { tied_to: Some(0), ..reg });
+    if !pass.repeats(Departure::FmaakTwoLiterals) {
+        pass.func.set_opcode(accumulator.inst, op::S_FMAC_F32);
+        pass.func.edit_reg(accumulator, |reg| RegOperand { tied_to: Some(0), ..reg });
+    }
 }
 
 /// Frees the operand for a constant. Of the tied operands, only an MFMA's can be freed here.

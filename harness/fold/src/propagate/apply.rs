@@ -1,13 +1,13 @@
 //! Carrying out the plans. One can still fail, because those before it have used up the room.
 
 use super::offer::check_lanes_agree;
-use super::plan::{Plan, Plans, Room};
+use super::plan::{Plan, Plans, Room, read_at};
 use super::{accumulator, commute, packed, read_back, shrink_carry};
 use crate::analysis::{exec_may_change, reads};
-use crate::legality;
-use crate::pass::{Folded, Pass, require};
+use crate::pass::{Folded, Pass};
 use crate::simplify::constant;
 use crate::steps::{Departure, Guard, Rule};
+use crate::{legality, replay};
 use difftest_amdgpu::{PhysReg, ValueType, op};
 use difftest_mir::{Inst, Operand, Reg, RegFlags, RegOperand, Slot};
 
@@ -21,7 +21,7 @@ pub(super) fn carry_out(pass: &mut Pass, plans: Plans) {
         let user = plan.slot.inst;
         match (apply(pass, &plan), plan.room) {
             (Some(Folded), _) => given_immediates.extend(plan.value.whole.as_imm().map(|_| user)),
-            (None, Room::Commuted | Room::ToShrink) => drop(commute::swap_sources(pass, user)),
+            (None, Room::Commuted | Room::ToShrink(_)) => drop(commute::swap_sources(pass, user)),
             (None, Room::ScalarFmaak) => accumulator::undo_fmaak(pass, plan.slot),
             (None, Room::Ready) => {}
         }
@@ -32,10 +32,17 @@ pub(super) fn carry_out(pass: &mut Pass, plans: Plans) {
 }
 
 /// An earlier plan may have moved the operand, or shrunk its instruction away.
-fn check_current(pass: &Pass, plan: &Plan) -> Option<()> {
-    let is_shrunk = pass.func[plan.slot.inst].opcode == op::IMPLICIT_DEF;
-    pass.stop_if(is_shrunk, Departure::ShrinkCarryTwice)?;
-    require(plan.is_current(pass.func))
+fn check_current(pass: &mut Pass, plan: &Plan) -> Option<()> {
+    if pass.func[plan.slot.inst].opcode == op::IMPLICIT_DEF {
+        if let Room::ToShrink(planned) = plan.room
+            && pass.repeats(Departure::ShrinkCarryTwice)
+        {
+            replay::shrink_again(pass.func, plan.slot.inst, planned);
+        }
+        return None;
+    }
+    read_at(pass.func, plan.slot)?;
+    pass.stop_if(!plan.is_current(pass.func), Departure::CommuteSwapsPlannedValue)
 }
 
 /// A vector move writes only the active lanes, so its source equals it only under the same exec.
@@ -48,10 +55,10 @@ fn check_exec(pass: &Pass, plan: &Plan) -> Option<()> {
 }
 
 fn apply(pass: &mut Pass, plan: &Plan) -> Option<Folded> {
-    let (slot, operand) = (plan.slot, plan.value.operand()?);
-    if plan.room == Room::ToShrink {
-        return shrink_carry::fold(pass, slot.inst);
+    if let Room::ToShrink(planned) = plan.room {
+        return shrink_carry::fold(pass, plan.slot.inst, planned);
     }
+    let (slot, operand) = (plan.slot, plan.value.operand()?);
     let rule = match operand {
         Operand::Reg(source) => return put_register(pass, slot, source, plan.value.def),
         Operand::Imm(value) => {

@@ -34,15 +34,15 @@ pub(super) fn offer(
     } else if !value.whole.is_reg() && shrink_carry::applies_to(pass.func[inst].opcode) {
         // The constant will fill the constant bus. llc leaves the operands swapped if it cannot.
         pass.stop_if(!pass.is_in(RegFile::Vgpr, other.reg), Guard::ConstantBus)?;
-        Room::ToShrink
+        Room::ToShrink(pass.func[inst].opcode.related(Relation::E32)?)
     } else {
         swap_sources(pass, inst);
         return None;
     };
     // DPP permutes the lanes of whatever is in `src0`.
-    if pass.func[inst].is(OpcodeFlags::DPP) {
+    if pass.func[inst].is(OpcodeFlags::DPP) && !pass.repeats(Departure::DppCommuted) {
         swap_sources(pass, inst);
-        return pass.stop(Departure::DppCommuted);
+        return None;
     }
     pass.note(Rule::Commute);
     plans.add(pass, other_slot, value, room)

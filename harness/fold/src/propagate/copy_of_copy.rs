@@ -13,7 +13,7 @@ use super::plan::Plans;
 use crate::pass::{Folded, Pass, require};
 use crate::rewrite::{clear_kill_flag, redirect};
 use crate::steps::{Departure, Rule};
-use crate::{agpr, moves};
+use crate::{agpr, moves, replay};
 use difftest_amdgpu::{RegClass, RegFile, SubReg};
 use difftest_mir::{Inst, RegOperand, Slot};
 
@@ -48,8 +48,10 @@ fn widened(pass: &Pass, source: RegOperand) -> Option<RegOperand> {
         (pass.func.class_of(source.reg)?.bits(), source.sub.map_or(0, SubReg::offset));
     let is_low_half = offset.is_multiple_of(32) && bits >= 32 && source.reg.as_virtual().is_some();
     // llc takes `sub0` for these, and for `sub1`.
-    if !is_low_half && bits != 32 || offset == 16 || source.sub == Some(SubReg::SUB1) {
-        pass.note(Departure::HalfCopyWrongSubreg);
+    let is_mistaken =
+        !is_low_half && bits != 32 || offset == 16 || source.sub == Some(SubReg::SUB1);
+    if is_mistaken && pass.repeats(Departure::HalfCopyWrongSubreg) {
+        return Some(replay::widened_half(source, bits));
     }
     if !is_low_half {
         return Some(source);

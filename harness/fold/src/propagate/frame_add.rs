@@ -77,10 +77,8 @@ fn encoding(pass: &Pass, wide_form: Opcode, other: Operand) -> Option<Opcode> {
         Operand::Imm(value) if ValueType::I32.is_inline(value, pass.subtarget()) => Some(wide_form),
         Operand::Imm(_) if narrow_form.is_some() => narrow_form,
         _ if pass.has(Feature::VOP3_LITERAL) => Some(wide_form),
-        _ => {
-            pass.note(Departure::FrameAddIllegalForm);
-            narrow_form
-        }
+        _ if pass.repeats(Departure::FrameAddIllegalForm) => Some(wide_form),
+        _ => narrow_form,
     }
 }
 

@@ -36,9 +36,9 @@ pub(super) fn fold(pass: &mut Pass, slot: Slot, value: Value) -> Option<Folded> 
     }
 
     // A 32-bit move of an address gives its low half.
-    let low_half = Some(value.whole).filter(|_| value.part == Some(SubReg::SUB0));
-    let constant = pass.need(value.operand().or(low_half), Departure::LaneReadIgnoresSubreg)?;
-    pass.func.set_operand(slot, constant);
+    let is_other_part = value.operand().is_none() && value.part != Some(SubReg::SUB0);
+    pass.stop_if(is_other_part, Departure::LaneReadIgnoresSubreg)?;
+    pass.func.set_operand(slot, value.operand().unwrap_or(value.whole));
     turn_into(pass.func, slot, op::S_MOV_B32);
     pass.folded(Rule::LaneReadOfConstant)
 }

@@ -9,7 +9,7 @@
 //! so for the high result. Failing that, an integer add becomes a subtract of the negated pair.
 
 use crate::pass::{Folded, Pass, require};
-use crate::steps::Rule;
+use crate::steps::{Departure, Rule};
 use difftest_amdgpu::{
     Constants, Feature, OpcodeFlags, OperandInfo, OperandKind, OperandName, SourceModifiers,
     ValueType, op,
@@ -69,6 +69,10 @@ pub(super) fn fold(pass: &mut Pass, slot: Slot, value: i64) -> Option<Folded> {
             (spelling, Rule::PackedNegation)
         }
     };
+    // This one has no op_sel, and an inline constant fills only its low half.
+    let loses_half =
+        pass.func[slot.inst].opcode == op::V_PK_FMAC_F16_e64 && constant as u32 != value as u32;
+    pass.stop_if(loses_half, Departure::PkFmacLosesHighHalf)?;
     let modifiers = modifiers.difference(LOW_FROM_HIGH | HIGH_FROM_HIGH) | select;
     pass.func.set_operand(modifiers_slot, Operand::Imm(modifiers.bits()));
     pass.func.set_operand(slot, Operand::Imm(constant));

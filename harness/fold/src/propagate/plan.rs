@@ -3,6 +3,7 @@
 use super::Value;
 use crate::pass::{Folded, Pass};
 use crate::steps::Departure;
+use difftest_amdgpu::Opcode;
 use difftest_mir::{Function, RegOperand, Slot};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
@@ -21,8 +22,8 @@ pub(super) struct Plan {
 pub(super) enum Room {
     Ready,
     Commuted,
-    /// Commuted, and still needs its 32-bit encoding.
-    ToShrink,
+    /// Commuted, and still needs its 32-bit encoding, which was then this.
+    ToShrink(Opcode),
     /// Turned from S_FMAC_F32 into S_FMAAK_F32.
     ScalarFmaak,
 }
@@ -62,9 +63,9 @@ impl Plans {
                 let first = &mut self.in_order[*entry.get()];
                 // Commuting has put another register here, and the value must be that one's.
                 if !first.is_current(pass.func) {
-                    if first.value.operand() != value.operand() {
-                        pass.note(Departure::CommuteSwapsPlannedValue);
-                    }
+                    let is_kept = first.value.operand() != value.operand()
+                        && pass.repeats(Departure::CommuteSwapsPlannedValue);
+                    let value = if is_kept { first.value } else { value };
                     *first = Plan { value, replaces, ..*first };
                 }
             }

@@ -14,9 +14,10 @@ use super::plan::{Plans, read_at};
 use super::splat::Splat;
 use crate::moves::{self, Piece};
 use crate::pass::{Folded, Pass};
-use crate::steps::Rule;
+use crate::steps::{Departure, Rule};
 use difftest_amdgpu::op;
 use difftest_mir::{Reg, Slot};
+use rustc_hash::FxHashSet;
 use std::collections::VecDeque;
 
 pub(super) fn offer(
@@ -29,13 +30,18 @@ pub(super) fn offer(
     let splat = Splat::of(pass.func, slot.inst);
     let mut readers: VecDeque<(Slot, Reg)> =
         pass.func.uses(sequence).map(|reader| (reader, sequence.into())).collect();
-    let mut folded = None;
+    let (mut folded, mut followed) = (None, FxHashSet::default());
     while let Some((reader, reg)) = readers.pop_front() {
         // An earlier offer may have commuted or rewritten this user.
         let Some(read) = read_at(pass.func, reader).filter(|it| it.reg == reg) else { continue };
         if let Some(splat) = splat {
             if pass.func[reader.inst].opcode == op::COPY {
-                readers.extend(splat.readers_through(pass, reader).into_iter().flatten());
+                if followed.insert(reader) {
+                    readers.extend(splat.readers_through(pass, reader).into_iter().flatten());
+                } else {
+                    // Only a replay comes to a copy twice, through a physical register.
+                    pass.stop::<()>(Departure::SplatCopyToPhysreg);
+                }
                 continue;
             }
             if splat.offer(pass, plans, reader, value.def).is_some() {

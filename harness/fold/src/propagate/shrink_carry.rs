@@ -16,7 +16,7 @@ use crate::pass::{Folded, Pass};
 use crate::rewrite::{build, build_like};
 use crate::steps::{Departure, Guard, Rule};
 use difftest_amdgpu::OperandName::{Clamp, Sdst, Src0, Src1, Vdst};
-use difftest_amdgpu::{Opcode, Relation, op};
+use difftest_amdgpu::{Opcode, PhysReg, Relation, op};
 use difftest_mir::{Function, Inst, Position, Reg, RegFlags, RegOperand};
 
 pub(super) fn applies_to(opcode: Opcode) -> bool {
@@ -24,11 +24,16 @@ pub(super) fn applies_to(opcode: Opcode) -> bool {
 }
 
 /// Takes an instruction that was commuted on the way here.
-pub(super) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
+pub(super) fn fold(pass: &mut Pass, inst: Inst, planned: Opcode) -> Option<Folded> {
     let (func, wide) = (&*pass.func, &pass.func[inst]);
     pass.stop_if(!is_vcc_dead_at(func, inst), Guard::VccLive)?;
     pass.stop_if(wide.field(Clamp) != 0, Departure::ShrinkCarryClamp)?;
-    let opcode = wide.opcode.related(Relation::E32)?;
+    // The other source may have commuted it back since.
+    let mut opcode = wide.opcode.related(Relation::E32)?;
+    if opcode != planned && pass.repeats(Departure::ShrinkCarryTwice) {
+        opcode = planned;
+    }
+    pass.stop_if(!opcode.is_encodable(pass.subtarget()), Departure::ShrinkCarryNoEncoding)?;
     let operands = [*wide.named(Vdst)?, *wide.named(Src0)?, *wide.named(Src1)?];
     let (result, carry) = (func.slot(inst, Vdst)?, wide.named(Sdst)?.as_reg()?.reg);
     let (class, needs_carry) = (func.class_of(wide.result()?.reg)?, is_read(func, carry));
@@ -36,8 +41,11 @@ pub(super) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     let func = &mut *pass.func;
     let placeholder = func.add_vreg(class);
     let narrow = build_like(func, inst, opcode, operands);
+    // Only a replay shrinks on a wave of 32.
+    let vcc = func.subtarget.vcc().into();
+    func.edit_reg(narrow.slot(operands.len()), |carry| RegOperand { reg: vcc, ..carry });
     if needs_carry {
-        let vcc = RegOperand::read(func.subtarget.vcc()).with(RegFlags::KILL);
+        let vcc = RegOperand::read(PhysReg::VCC).with(RegFlags::KILL);
         let operands = [RegOperand::write(carry).into(), vcc.into()];
         build(func, Position::Before(inst), inst, op::COPY, operands);
     }

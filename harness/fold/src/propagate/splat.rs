@@ -15,7 +15,7 @@ use super::plan::{Plans, Room};
 use crate::analysis::{next_outside_bundle, writes};
 use crate::pass::{Folded, Pass, require};
 use crate::steps::{Departure, Guard, Rule};
-use crate::{legality, moves};
+use crate::{legality, moves, replay};
 use difftest_amdgpu::{Constants, OpcodeFlags, OperandKind, PhysReg, RegClass, SubReg, ValueType};
 use difftest_mir::{Function, Inst, Operand, Reg, Slot};
 
@@ -62,10 +62,10 @@ impl Splat {
             Departure::SplatMisaligned,
         )?;
         let readers = match reg {
-            Reg::Physical(reg) => {
-                pass.note(Departure::SplatCopyToPhysreg);
-                readers_until_overwritten(func, copy, reg)
+            Reg::Physical(_) if pass.repeats(Departure::SplatCopyToPhysreg) => {
+                replay::all_readers(func, reg)
             }
+            Reg::Physical(reg) => readers_until_overwritten(func, copy, reg),
             _ => func.uses(reg.as_virtual()?).collect(),
         };
         Some(readers.into_iter().map(|reader| (reader, reg)).collect())

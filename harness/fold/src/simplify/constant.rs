@@ -96,8 +96,7 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
         (Operation::And, -1) | (Operation::Or | Operation::Xor, 0) => copy(pass, unknown, mov),
         (Operation::And, 0) => absorb(pass, known, mov),
         (Operation::Or, -1) => {
-            pass.note(Departure::OrMinusOne);
-            absorb(pass, known, mov)
+            absorb(pass, if pass.repeats(Departure::OrMinusOne) { unknown } else { known }, mov)
         }
         _ => None,
     }
@@ -109,11 +108,7 @@ fn absorb(pass: &mut Pass, known: Slot, mov: Opcode) -> Option<Folded> {
 }
 
 fn copy(pass: &mut Pass, source: Slot, mov: Opcode) -> Option<Folded> {
-    if pass.func[source].is_reg() {
-        keep_only(pass.func, source, op::COPY);
-    } else {
-        pass.note(Departure::ConstFoldCopyOfFrameIndex);
-        keep_only(pass.func, source, mov);
-    }
+    let is_copy = pass.func[source].is_reg() || pass.repeats(Departure::ConstFoldCopyOfFrameIndex);
+    keep_only(pass.func, source, if is_copy { op::COPY } else { mov });
     pass.folded(Rule::Identity)
 }

@@ -6,6 +6,7 @@
 
 use crate::moves::constant;
 use crate::pass::{Folded, Pass, require};
+use crate::replay;
 use crate::rewrite::keep_only;
 use crate::steps::{Departure, Guard, Rule};
 use difftest_amdgpu::OperandName::{Src0, Src0Modifiers, Src1, Src1Modifiers};
@@ -28,8 +29,9 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     let source = func.slot(inst, Src0)?;
     if if_false.is_reg() {
         keep_only(pass.func, source, op::COPY);
+    } else if fault.is_some_and(|fault| pass.repeats(fault)) {
+        replay::select_to_move(pass.func, source);
     } else {
-        fault.inspect(|&fault| pass.note(fault));
         keep_only(pass.func, source, mov);
     }
     pass.folded(Rule::EqualArms)

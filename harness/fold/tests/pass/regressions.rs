@@ -74,6 +74,8 @@ const RIGHT: &[(&str, &[&str])] = &[
     ),
     ("omod-kill-flag-in-loop", &["V_RCP_F32_e64 0, %0, 0, 1", "V_SUB_F32_e64 0, %5, 0, %4,"]),
     ("or-minus-one-keeps-wrong-operand", &["%2:vgpr_32 = V_MOV_B32_e32 -1"]),
+    ("packed-f32-inline-double", &["V_PK_ADD_F32 8, %0, 8, %1,"]),
+    ("pk-fmac-loses-high-half", &["V_PK_FMAC_F16_e64 0, %1,"]),
     ("regseq-use-list-hang", &["_e64 %2.sub1, %0", "_e64 %0, %2.sub1", "_e64 %2.sub1, %2.sub0"]),
     ("result-is-physreg", &["%0:vgpr_32 = COPY $vgpr0", "0, %0, 0, %1, 1, 0", "$vgpr0 = COPY %2"]),
     (
@@ -84,6 +86,7 @@ const RIGHT: &[(&str, &[&str])] = &[
     ("sgpr-literal-copied-to-agpr", &["%1:agpr_32 = COPY %0"]),
     ("shift-b64-two-scalars", &["%2:vgpr_32 = COPY %0", "V_LSHLREV_B64_pseudo_e64 %2, %1"]),
     ("shrink-carry-clamp", &["V_ADD_CO_U32_e64 %1, %0, 1,"]),
+    ("shrink-carry-no-encoding", &["V_SUBREV_CO_U32_e64 %0, %1.sub1, 0"]),
     (
         "shrink-carry-twice",
         &["%2:vgpr_32 = V_SUBREV_CO_U32_e32 %1.sub0, %1.sub1", "%4:vgpr_32 = IMPLICIT_DEF"],
@@ -93,6 +96,7 @@ const RIGHT: &[(&str, &[&str])] = &[
     ("splat-into-sdwa", &["V_MAX_U32_sdwa 0, %0, 0, %2.sub1"]),
     ("splat-misaligned", &["COPY %3.sub1_sub2", "V_ADD_U32_e32 %4.sub0, %0"]),
     ("splat32-into-64bit-operand", &["V_MFMA_F64_4X4X4F64_vgprcd_e64 %0, %1, %3,"]),
+    ("wmma-accumulator-not-splat", &["8, %0, 8, %1, 8, %2,"]),
     ("zero-high-bits-imm-operand", &["%4:vgpr_32 = V_MOV_B32_e32 9"]),
     ("zero-high-bits-physreg", &["V_AND_B32_e32 65535, $vgpr0"]),
 ];

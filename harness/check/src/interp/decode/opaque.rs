@@ -249,9 +249,11 @@ impl Decoder<'_> {
     }
 
     /// A packed source that has no op_sel. An inline constant fills both its halves, as the RDNA 3
-    /// manual says under "Inline constants with DOT2_F16_F16 and DOT2_BF16_BF16".
+    /// manual says under "Inline constants with DOT2_F16_F16 and DOT2_BF16_BF16". LLVM's encoder
+    /// notes that `V_PK_FMAC_F16` does not do so before GFX11, and it has this form only there.
     fn unselected_pair(&mut self, current: &Current, position: usize, of: ValueType) -> Source {
-        let repeats = current.inst.is(OpcodeFlags::PACKED) && current.inst.is(OpcodeFlags::VOP3);
+        let repeats = current.inst.opcode.flags().contains(OpcodeFlags::PACKED | OpcodeFlags::VOP3)
+            && current.inst.opcode != difftest_amdgpu::op::V_PK_FMAC_F16_e64;
         match current.inst.operands[position] {
             Operand::Imm(value) if repeats && constant::inline(value, of).is_some() => {
                 let field = self.constant((value as u64 & 0xffff) * 0x1_0001, 32);

@@ -116,7 +116,7 @@ impl Judge<'_> {
     }
 
     fn sweep(&mut self) -> Trials {
-        (0..SWEEP_LENGTH).try_for_each(|number| {
+        (0..SWEEP_LENGTH.min(self.options.trials)).try_for_each(|number| {
             let state =
                 State { style: Style::Sweep(number), exec: LaneSet::ALL, ..self.next_state(&[]) };
             self.trial(&state, Course::Natural(8))

@@ -3,7 +3,7 @@
 //! Half of its trials are fresh. The others climb: they change a few values of the state under
 //! which the difference has spread furthest, and keep the change unless it does worse.
 
-use super::account::Account;
+use super::account::{Account, Kind};
 use super::{Course, Judge, MOST_DEAD_ENDS, Trials};
 use crate::interp::machine::{Executed, Reroll, State, Undefined, Watch};
 use crate::interp::program::{Home, Program};
@@ -45,10 +45,14 @@ fn progress([old, new]: &[Computed; 2]) -> (usize, usize) {
 impl Judge<'_> {
     pub(super) fn search(&mut self, account: &Account, hints: &[u32]) -> Trials {
         let focus = self.focus(account);
-        let budget = STEPS * u64::from(self.options.trials);
+        // An idle modifier is mostly a needless one, such as a clamp of what is clamped already.
+        let is_slight = self.suspicion.is_none()
+            && account.doubts.iter().all(|doubt| doubt.kind == Kind::IdleModifier);
+        let effort = self.options.trials.div_ceil(if is_slight { 4 } else { 1 });
+        let budget = STEPS * u64::from(effort);
         let (start, size) = (self.pair.work(), self.programs[0].steps.len() as u64 + 1);
         let mut best = None;
-        for round in 0..TRIALS.saturating_mul(self.options.trials) {
+        for round in 0..TRIALS.saturating_mul(effort) {
             if self.pair.work() - start > budget || self.dead_ends >= MOST_DEAD_ENDS {
                 break;
             }

@@ -78,7 +78,7 @@ impl<'a> Case<'a> {
     ) -> ([Log<'a>; 2], Option<Mismatch>) {
         let mut logs = self.programs.each_ref().map(Log::new);
         pair.run(state, self.pilot(), &mut logs);
-        let mismatch = pair.mismatch(&pinned(state, &logs[0]), probes);
+        let mismatch = pair.mismatch(&pinned(state, &logs), probes);
         (logs, mismatch.filter(|mismatch| mismatch.confirmed))
     }
 
@@ -182,12 +182,12 @@ fn observed(pair: &Pair, logs: &[Log; 2], mismatch: Mismatch) -> Option<[Spot; 2
     }))
 }
 
-/// The state that repeats a run, and gives wholly random values to unknowns that the run did not
-/// draw. A probe then sees all of a result move with an undefined operand, which it may not
+/// The state that repeats a run, and gives wholly random values to unknowns that neither side
+/// drew. A probe then sees all of a result move with an undefined operand, which it may not
 /// while most values are the same few small numbers.
-fn pinned<'h>(state: &State<'h>, log: &Log) -> State<'h> {
+fn pinned<'h>(state: &State<'h>, logs: &[Log; 2]) -> State<'h> {
     let mut chosen = FxHashMap::default();
-    for entry in &log.entries {
+    for (log, entry) in logs.iter().flat_map(|log| log.entries.iter().map(move |it| (log, it))) {
         let step = &log.program.steps[entry.step];
         if matches!(step.action, Action::Input(_) | Action::Opaque(_)) {
             let words = (0..step.dests.len()).flat_map(|result| [(result, 0), (result, 1)]);

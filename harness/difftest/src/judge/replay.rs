@@ -1,0 +1,54 @@
+//! Tracing llc's output to listed faults, by having the Rust pass commit them too.
+//!
+//! If it then prints llc's very text, those faults are all that is wrong. No pattern can say that.
+
+use difftest_fold::{Step, StepKind, Trace};
+use difftest_mir::{Function, Style, print_function};
+
+use super::panics;
+use crate::config::{Evidence, Tracing};
+use crate::normalize::Normalizer;
+use crate::results::Text;
+
+pub(super) fn departures(trace: &Trace) -> impl Iterator<Item = Step> {
+    trace.steps().filter(|step| step.kind() == StepKind::Departure)
+}
+
+/// `taken` is the trace of the normal run, and `listed` the departures of the llc's listed faults.
+pub(super) fn evidence(
+    input: &Function,
+    taken: &Trace,
+    theirs: Option<&Text>,
+    listed: &[Step],
+    normalizer: &Normalizer,
+) -> Evidence {
+    let mut met: Vec<Step> = departures(taken).collect();
+    let replay = |faults: &[Step]| {
+        let mut output = input.clone();
+        let replay = difftest_fold::replay(&mut output, faults);
+        let ours = normalizer.text(print_function(&output, Style::Full));
+        (replay, theirs.is_some_and(|theirs| theirs.normalized == ours.normalized))
+    };
+    if !met.iter().any(|step| listed.contains(step)) {
+        return Evidence { departures: met, tracing: Tracing::Refuted };
+    }
+    // After a fault the function may be invalid, which the pass is not written for.
+    let tracing = panics::catch(|| {
+        let (whole, is_same) = replay(listed);
+        // One fault can lead to another that the normal run never meets.
+        met.extend(departures(&whole.trace));
+        if !is_same {
+            return if whole.is_faithful { Tracing::Refuted } else { Tracing::Open };
+        }
+        let mut needed: Vec<Step> = departures(&whole.trace).collect();
+        needed.retain(|step| listed.contains(step));
+        for step in needed.clone() {
+            let others: Vec<Step> = needed.iter().copied().filter(|&it| it != step).collect();
+            if !others.is_empty() && replay(&others).1 {
+                needed = others;
+            }
+        }
+        Tracing::Traced(needed)
+    });
+    Evidence { departures: met, tracing: tracing.unwrap_or(Tracing::Open) }
+}
