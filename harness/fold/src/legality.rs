@@ -188,8 +188,11 @@ pub(crate) fn check_register(pass: &Pass, slot: Slot, operand: RegOperand) -> Op
     };
     pass.need(narrowed, Guard::RegisterClass)?;
     check_agprs(pass, inst, info, operand.reg)?;
-    if pass.has(Feature::GFX1250_INSTS) && operand.reg == PhysReg::SRC_FLAT_SCRATCH_BASE_HI.into() {
-        pass.stop_if(is_64_bit_scalar_operation(pass, inst), Guard::FlatScratchHazard)?;
+    if pass.has(Feature::GFX1250_INSTS)
+        && operand.reg == PhysReg::SRC_FLAT_SCRATCH_BASE_HI.into()
+        && inst.is(OpcodeFlags::SALU)
+    {
+        pass.stop_if(is_64_bit_operation(pass, inst), Guard::FlatScratchHazard)?;
     }
     if pass.subtarget().generation() >= Generation::Gfx12
         && matches!(inst.opcode, op::V_PK_ADD_F32 | op::V_PK_MUL_F32 | op::V_PK_FMA_F32)
@@ -238,11 +241,18 @@ fn check_agprs(pass: &Pass, inst: &Instruction, info: &OperandInfo, reg: Reg) ->
     pass.stop_if(is_refused, Guard::AgprOperand)
 }
 
-fn is_64_bit_scalar_operation(pass: &Pass, inst: &Instruction) -> bool {
+fn is_64_bit_operation(pass: &Pass, inst: &Instruction) -> bool {
     let result = inst.named(OperandName::Sdst).and_then(Operand::as_reg);
-    let bits = result.and_then(|result| pass.func.class_of(result.reg)).map(RegClass::bits);
-    inst.is(OpcodeFlags::SALU)
-        && (bits == Some(64) || matches!(inst.opcode, op::S_BITCMP0_B64 | op::S_BITCMP1_B64))
+    let class = result.and_then(|result| pass.func.class_of(result.reg));
+    let llc_knows_width = |class: RegClass| {
+        let classes = ["sgpr_32", "sreg_32", "sreg_32_xm0", "sgpr_64", "sreg_64", "sreg_64_xexec"];
+        classes.contains(&class.name())
+    };
+    if !class.is_none_or(llc_knows_width) {
+        pass.cannot_repeat(Departure::FlatScratchResultClass);
+    }
+    class.is_some_and(|class| class.bits() == 64)
+        || matches!(inst.opcode, op::S_BITCMP0_B64 | op::S_BITCMP1_B64)
 }
 
 /// On GFX1250, packed F32 math uses the low 32 bits of a constant for both halves.

@@ -47,7 +47,7 @@ impl<'a> Pass<'a> {
         let reg = reg.into();
         self.func.class_of(reg).or_else(|| {
             let bank = self.func[reg.as_virtual()?].bank?;
-            self.stop::<()>(Departure::BankTakenForClass);
+            self.cannot_repeat(Departure::BankTakenForClass);
             match bank {
                 "sgpr" => Some(RegClass::SREG_32_XEXEC_HI),
                 "vgpr" => Some(RegClass::VGPR_32_LO256),
@@ -84,11 +84,16 @@ impl<'a> Pass<'a> {
         self.replayed.contains(&fault)
     }
 
-    /// At a departure, this is for a fault that a replay cannot imitate.
-    pub(crate) fn stop<T>(&self, reason: impl Into<Step>) -> Option<T> {
-        if self.repeats(reason) {
+    /// Notes that llc goes wrong here in a way that a replay cannot imitate, such as by dying.
+    pub(crate) fn cannot_repeat(&self, fault: impl Into<Step>) {
+        if self.repeats(fault) {
             self.is_faithful.set(false);
         }
+    }
+
+    /// At a departure, a replay stops too, and is then no longer faithful.
+    pub(crate) fn stop<T>(&self, reason: impl Into<Step>) -> Option<T> {
+        self.cannot_repeat(reason);
         None
     }
 

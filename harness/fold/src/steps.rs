@@ -184,6 +184,8 @@ catalogue! {
         AgprPhiStaleKill = "agpr-phi-stale-kill",
         /// A REG_SEQUENCE does not read a physical AGPR that may have changed.
         AgprRegSequencePhysreg = "agpr-reg-sequence-physreg",
+        /// A REG_SEQUENCE of AGPRs is not followed through a copy to a physical register.
+        AgprRegSequenceToPhysreg = "agpr-reg-sequence-to-physreg",
         /// An AGPR that a REG_SEQUENCE now reads loses a kill flag that it outlives.
         AgprRegSequenceStaleKill = "agpr-reg-sequence-stale-kill",
         /// A register that has only a bank gets a class that can be allocated.
@@ -210,6 +212,8 @@ catalogue! {
         Dot2InlineConstant = "dot2-inline-constant",
         /// A DPP instruction is not commuted.
         DppCommuted = "dpp-commuted",
+        /// The width of a result is known for every register class.
+        FlatScratchResultClass = "flat-scratch-result-class",
         /// S_FMAAK_F32 turns back into S_FMAC_F32 if its literal is refused.
         FmaakTwoLiterals = "fmaak-two-literals",
         /// An add of a frame index stays scalar if lanes that need it may be off where it is.
@@ -258,6 +262,8 @@ catalogue! {
         ShrinkCarryClamp = "shrink-carry-clamp",
         /// An add with carry is not shrunk on a GPU that has no 32-bit encoding for it.
         ShrinkCarryNoEncoding = "shrink-carry-no-encoding",
+        /// What is left of a shrunk add gets a real class, even if its result was a physical register.
+        ShrinkCarryPhysreg = "shrink-carry-physreg",
         /// An instruction is shrunk once, however many of its sources ask for it.
         ShrinkCarryTwice = "shrink-carry-twice",
         /// A splat copied to a physical register reaches only the readers of that copy.

@@ -114,6 +114,11 @@ impl<'a> Builder<'a> {
         self.func.block_of(self[place].marker)
     }
 
+    /// The instruction that the next one of this place will follow.
+    pub(crate) fn last_of(&self, place: Place) -> Option<Inst> {
+        self.func.previous_inst(self[place].marker)
+    }
+
     pub(crate) fn want(&self, class: RegClass, at: Place) -> Want {
         let read_as = if class.bits() == 64 { ValueType::I64 } else { ValueType::I32 };
         Want { class, read_as, at, depth: self.recipe.depth }
@@ -159,9 +164,17 @@ impl<'a> Builder<'a> {
         opcode: Opcode,
         inputs: impl IntoIterator<Item = Operand>,
     ) -> RegOperand {
-        let result = self.func.add_vreg(want.class);
+        let result = self.new_register(want.class);
         self.emit(want.at, opcode, [write(result)].into_iter().chain(inputs));
         RegOperand::read(result)
+    }
+
+    /// A register of this class or, now and then, of one that some other operand has narrowed it to.
+    pub(crate) fn new_register(&mut self, class: RegClass) -> VReg {
+        let narrower = self.random.percent(self.recipe.narrow_classes).then(|| {
+            self.random.pick(self.gpu.classes.narrow()).and_then(|it| it.common_subclass(class))
+        });
+        self.func.add_vreg(narrower.flatten().filter(|it| it.is_allocatable()).unwrap_or(class))
     }
 
     /// Whether an operand of class `wanted` can read this register, or this part of it.

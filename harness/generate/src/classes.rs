@@ -4,22 +4,41 @@ use difftest_amdgpu::{Feature, RegClass, RegFile, Subtarget};
 
 const WIDTHS: [u32; 11] = [16, 32, 64, 96, 128, 160, 192, 256, 384, 512, 1024];
 
-pub(crate) struct Classes(Vec<(RegFile, u32, RegClass)>);
+/// Classes that an operand of some instruction narrows a value to.
+const NARROW: [&str; 7] = [
+    "sreg_32_xm0",
+    "sreg_32_xexec",
+    "sreg_32_xm0_xexec",
+    "sgpr_32",
+    "sreg_64_xexec",
+    "sgpr_64",
+    "ccr_sgpr_64",
+];
+
+pub(crate) struct Classes {
+    usual: Vec<(RegFile, u32, RegClass)>,
+    narrow: Vec<RegClass>,
+}
 
 impl Classes {
     pub(crate) fn new(subtarget: &Subtarget) -> Self {
         let files = [RegFile::Sgpr, RegFile::Vgpr, RegFile::Agpr];
         let kinds = files.into_iter().flat_map(|file| WIDTHS.map(|bits| (file, bits)));
-        Self(
-            kinds
-                .filter_map(|(file, bits)| Some((file, bits, usual(file, bits, subtarget)?)))
-                .collect(),
-        )
+        let usual =
+            kinds.filter_map(|(file, bits)| Some((file, bits, usual(file, bits, subtarget)?)));
+        Self {
+            usual: usual.collect(),
+            narrow: NARROW.into_iter().filter_map(RegClass::from_name).collect(),
+        }
+    }
+
+    pub(crate) fn narrow(&self) -> &[RegClass] {
+        &self.narrow
     }
 
     /// The usual class of a value, if the GPU has such registers.
     pub(crate) fn of(&self, file: RegFile, bits: u32) -> Option<RegClass> {
-        self.0.iter().find(|row| (row.0, row.1) == (file, bits)).map(|row| row.2)
+        self.usual.iter().find(|row| (row.0, row.1) == (file, bits)).map(|row| row.2)
     }
 
     /// The class of a value of this file that an operand of class `operand` takes.

@@ -84,7 +84,7 @@ impl Builder<'_> {
                 (_, Some(class)) if position < opcode.def_count() => {
                     let asked = order.result.filter(|_| position == 0);
                     let class = asked.or_else(|| self.operand_class(opcode, info, class, &room))?;
-                    write(self.func.add_vreg(class))
+                    write(self.new_register(class))
                 }
                 (_, Some(class)) => self.input(order, info, class, &operands, &mut room)?,
                 (_, None) => Operand::Imm(self.field_in_family(order, info)),

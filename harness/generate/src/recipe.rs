@@ -88,6 +88,7 @@ pub(crate) struct Recipe {
     /// That a value is made further up than where it is needed.
     pub(crate) hoisting: u32,
     pub(crate) bit_casts: u32,
+    pub(crate) narrow_classes: u32,
 }
 
 impl Recipe {
@@ -110,6 +111,7 @@ impl Recipe {
             kills: random.one_of([0, 50, 100, 100]),
             hoisting: random.one_of([10, 30, 60]),
             bit_casts: random.one_of([5, 20, 60]),
+            narrow_classes: random.one_of([0, 0, 20, 80]),
         }
     }
 }

@@ -4,7 +4,7 @@ use crate::builder::{Builder, Place, Want, implicit, read, write};
 use crate::catalogue::FILES;
 use crate::module::{ADDRESSES, WIDE_ADDRESS};
 use crate::recipe::Origin;
-use difftest_amdgpu::{Feature, PhysReg, RegClass, RegFile, SubReg, ValueType, op};
+use difftest_amdgpu::{Feature, OpcodeFlags, PhysReg, RegClass, RegFile, SubReg, ValueType, op};
 use difftest_mir::{Instruction, Operand, Position, RegFlags, RegOperand};
 
 impl Builder<'_> {
@@ -118,8 +118,31 @@ impl Builder<'_> {
 
     pub(crate) fn copy_to(&mut self, reg: PhysReg, want: Want) {
         let class = self.source_class(want).unwrap_or(want.class);
-        let value = self.value(want.input(class));
-        self.emit(want.at, op::COPY, [write(reg), value.into()]);
+        let (older, value) = (self.func.vregs().len(), self.value(want.input(class)));
+        // An older one may be an operand of an instruction that is still being made.
+        let is_new = value.reg.as_virtual().is_some_and(|it| it.index() >= older);
+        if !is_new || !self.random.percent(40) || self.write_directly(value, reg, want.at).is_none()
+        {
+            self.emit(want.at, op::COPY, [write(reg), value.into()]);
+        }
+    }
+
+    /// Makes the instruction that has just made `value` write the physical register instead.
+    fn write_directly(&mut self, value: RegOperand, reg: PhysReg, at: Place) -> Option<()> {
+        let made =
+            value.reg.as_virtual().filter(|&it| value.sub.is_none() && !self.func.is_used(it))?;
+        let def = self.func.def(made).filter(|&def| Some(def) == self.last_of(at))?;
+        let result = self.func[def].result().filter(|it| it.reg == value.reg)?;
+        let is_free = !self.func[def].is(OpcodeFlags::MAY_LOAD)
+            && self.func[def].is(OpcodeFlags::VALU | OpcodeFlags::SALU)
+            && !result.is(RegFlags::EARLY_CLOBBER)
+            && self.func[def].regs().all(|it| it.tied_to.is_none())
+            && self.func[made].class?.contains(reg)
+            && reg.number().is_some();
+        is_free.then(|| {
+            self[at].values.retain(|&it| it != made);
+            self.func.set_operand(def.slot(0), write(reg));
+        })
     }
 
     fn undefined(&mut self, want: Want) -> Option<RegOperand> {
@@ -220,6 +243,9 @@ impl Builder<'_> {
             (Some(Sgpr | Vgpr), Some(Vgpr), 64) => op::V_MOV_B64_PSEUDO,
             (Some(Agpr), Some(Vgpr), 32) => op::V_ACCVGPR_READ_B32_e64,
             (Some(Vgpr), Some(Agpr), 32) => op::V_ACCVGPR_WRITE_B32_e64,
+            (Some(Agpr), Some(Agpr), 32) if self.gpu.subtarget.has(Feature::GFX90A_INSTS) => {
+                op::V_ACCVGPR_MOV_B32
+            }
             _ => op::COPY,
         };
         let opcode = if self.random.percent(15) { as_move } else { op::COPY };

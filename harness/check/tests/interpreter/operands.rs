@@ -117,6 +117,11 @@ fn a_returned_half_need_not_keep_its_zeros() {
         <<%2|%9>>:vgpr_32 = V_MAD_MIXLO_F16 8, %0, 8, %0, 8, %0, <<0|1>>, %1, 0, 0;f
         <<%9:vgpr_32 = V_MAX_F16_e64 0, %2, 0, %2, 1, 0;f|>>\n";
     doubted("gfx900", &format!("{body}$vgpr0 = COPY %9\nSI_RETURN implicit $vgpr0"), "high half");
+    let returned = |line: &str| {
+        format!("{body}%8:vgpr_32 = {line};e\n$vgpr0 = COPY %8\nSI_RETURN implicit $vgpr0")
+    };
+    doubted("gfx900", &returned("V_XOR_B32_e32 32768, %9"), "high half");
+    miscompile("gfx900", &returned("V_ADD_U32_e32 %0, %9"));
     miscompile("gfx900", &format!("{body}DS_WRITE_B32_gfx9 %0, %9, 0, 0;e\nSI_RETURN"));
 }
 

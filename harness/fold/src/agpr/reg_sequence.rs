@@ -86,7 +86,7 @@ fn final_use(pass: &Pass, mut reg: VReg) -> Option<(VReg, Slot)> {
         require(func[slot].as_reg()?.sub.is_none())?;
         if func[slot.inst].opcode == op::COPY {
             require(moves::source(func, slot.inst) == Some(slot))?;
-            reg = moves::result(func, slot.inst)?;
+            reg = pass.need(moves::result(func, slot.inst), Departure::AgprRegSequenceToPhysreg)?;
             continue;
         }
         let class = func[slot.inst].opcode.operands().get(slot.index)?.class(&func.subtarget)?;

@@ -4,7 +4,7 @@
 
 use super::order::{following, next_outside_bundle, preceding};
 use difftest_amdgpu::{PhysReg, op};
-use difftest_mir::{Block, Function, Inst, Instruction, Operand, RegFlags};
+use difftest_mir::{Block, Function, Inst, Instruction, Operand, RegFlags, RegOperand, Slot};
 use std::iter::once;
 
 const EXEC_SCAN_LIMIT: usize = 20;
@@ -33,6 +33,20 @@ pub(crate) fn exec_may_change(func: &Function, from: Inst, to: Inst) -> bool {
 pub(crate) fn is_unchanged_between(func: &Function, reg: PhysReg, from: Inst, to: Inst) -> bool {
     func.block_of(from) == func.block_of(to)
         && following(func, from).find(|&it| it == to || writes(&func[it], reg)) == Some(to)
+}
+
+/// The operands in the same block that read what `def` puts in the register, or a part of it.
+pub(crate) fn readers_until_overwritten(func: &Function, def: Inst, reg: PhysReg) -> Vec<Slot> {
+    let is_read =
+        |it: RegOperand| it.is_use() && it.reg.as_physical().is_some_and(|it| it.overlaps(reg));
+    let mut readers = Vec::new();
+    let mut next = next_outside_bundle(func, def);
+    while let Some(inst) = next {
+        let slots = (0..func[inst].operands.len()).map(|index| inst.slot(index));
+        readers.extend(slots.filter(|&slot| func[slot].as_reg().is_some_and(is_read)));
+        next = next_outside_bundle(func, inst).filter(|_| !writes(&func[inst], reg));
+    }
+    readers
 }
 
 /// Whether vcc is known to hold nothing of use just before this instruction.

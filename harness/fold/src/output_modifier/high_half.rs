@@ -2,13 +2,14 @@
 //! selection counts on that for a zero extension. An instruction with `op_sel` keeps that half, so
 //! it cannot take over from one of them if anything reads it.
 
+use crate::analysis::readers_until_overwritten;
 use crate::legality::source_modifiers;
 use crate::moves::{self, constant};
 use crate::pass::Pass;
 use crate::steps::Departure;
-use difftest_amdgpu::OperandName::{OpSel, Src0, Src1, VdstIn};
+use difftest_amdgpu::OperandName::{OpSel, Src0, Src1, Src2, VdstIn};
 use difftest_amdgpu::{Generation, OpcodeFlags, SourceModifiers, ValueType, op};
-use difftest_mir::{Function, Inst, Slot};
+use difftest_mir::{Function, Inst, Reg, Slot};
 use rustc_hash::FxHashSet;
 
 pub(super) fn check(pass: &Pass, erased: Inst, def: Inst) -> Option<()> {
@@ -19,13 +20,17 @@ pub(super) fn check(pass: &Pass, erased: Inst, def: Inst) -> Option<()> {
     pass.stop_if(loses_zeros && is_read(func, erased), Departure::ModifierKeepsHighHalf)
 }
 
-/// Whether the high half of the result matters. In a physical register it does not: the calling
-/// convention leaves the high half of a 16-bit value free.
+/// Whether the high half of the result matters.
 fn is_read(func: &Function, inst: Inst) -> bool {
     let (mut pending, mut seen) = (vec![inst], FxHashSet::default());
     while let Some(carrier) = pending.pop() {
-        let result = moves::result(func, carrier).filter(|&it| seen.insert(it));
-        for slot in result.into_iter().flat_map(|it| func.uses(it)) {
+        let readers = match func[carrier].result().filter(|_| seen.insert(carrier)).map(|it| it.reg)
+        {
+            Some(Reg::Virtual(reg)) => func.uses(reg).collect(),
+            Some(Reg::Physical(reg)) => readers_until_overwritten(func, carrier, reg),
+            _ => Vec::new(),
+        };
+        for slot in readers {
             match fate(func, slot) {
                 Fate::Read => return true,
                 Fate::PassedOn => pending.push(slot.inst),
@@ -45,17 +50,32 @@ enum Fate {
 fn fate(func: &Function, slot: Slot) -> Fate {
     let user = &func[slot.inst];
     let name = user.opcode.operands().get(slot.index).and_then(|info| info.name);
-    let value_of = |name| constant(func, user.named(name)?);
+    let value_of = |name| constant(func, &func[moves::origin(func, func.slot(slot.inst, name)?)]);
     let is_low_mask = |name| value_of(name).is_some_and(|mask| mask as u32 >> 16 == 0);
     let shifts_out = |name| value_of(name).is_some_and(|amount| amount & 31 >= 16);
+    let picks_none_of = |bytes: [u8; 3]| {
+        value_of(Src2)
+            .is_some_and(|it| !(it as u32).to_le_bytes().iter().any(|it| bytes.contains(it)))
+    };
+    let field_end = || Some((value_of(Src1)? & 31) + (value_of(Src2)? & 31));
+    let is_physical = func[slot].as_virtual().is_none();
     match user.opcode {
+        // The calling convention leaves the high half of a 16-bit value free.
+        _ if is_physical && user.is(OpcodeFlags::CALL | OpcodeFlags::RETURN) => Fate::Dropped,
         op::V_AND_B32_e32 | op::V_AND_B32_e64 if is_low_mask(Src0) || is_low_mask(Src1) => {
             Fate::Dropped
         }
         op::V_LSHLREV_B32_e32 | op::V_LSHLREV_B32_e64 if shifts_out(Src0) => Fate::Dropped,
         op::V_LSHL_OR_B32_e64 if name == Some(Src0) && shifts_out(Src1) => Fate::Dropped,
-        // These are how halves are packed and extended, so they are taken to pick the low one.
-        op::V_PERM_B32_e64 | op::V_BFI_B32_e64 | op::V_BFE_I32_e64 => Fate::Dropped,
+        // The selectors of a source's two high bytes, and of its sign.
+        op::V_PERM_B32_e64 if name == Some(Src0) && picks_none_of([6, 7, 11]) => Fate::Dropped,
+        op::V_PERM_B32_e64 if name == Some(Src1) && picks_none_of([2, 3, 9]) => Fate::Dropped,
+        op::V_BFI_B32_e64 if name == Some(Src1) && is_low_mask(Src0) => Fate::Dropped,
+        op::V_BFE_I32_e64 | op::V_BFE_U32_e64
+            if name == Some(Src0) && field_end().is_some_and(|end| end <= 16) =>
+        {
+            Fate::Dropped
+        }
         op::PHI | op::REG_SEQUENCE | op::V_CNDMASK_B32_e32 | op::V_CNDMASK_B32_e64 => {
             Fate::PassedOn
         }

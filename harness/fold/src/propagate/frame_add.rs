@@ -7,13 +7,13 @@
 //!
 //! The vector instruction takes the scalar one's place, not the copy's.
 
-use crate::analysis::{is_unchanged_between, is_vcc_dead_at};
+use crate::analysis::{is_vcc_dead_at, lanes_may_join};
 use crate::moves;
 use crate::pass::{Folded, Pass};
 use crate::rewrite::build_like;
 use crate::steps::{Departure, Guard, Rule};
 use difftest_amdgpu::OperandName::{Clamp, Sdst, Src0, Src1};
-use difftest_amdgpu::{Feature, Opcode, PhysReg, RegFile, Relation, ValueType, op};
+use difftest_amdgpu::{Feature, Opcode, RegFile, Relation, ValueType, op};
 use difftest_mir::{Inst, Operand, RegFlags, RegOperand};
 
 pub(super) fn fold(pass: &mut Pass, copy: Inst) -> Option<Folded> {
@@ -85,8 +85,6 @@ fn encoding(pass: &Pass, wide_form: Opcode, other: Operand) -> Option<Opcode> {
 /// Whether a vector instruction at `add` would give every lane what it gets from the copy.
 fn covers_lanes_of(pass: &Pass, add: Inst, copy: Inst) -> bool {
     let func = &*pass.func;
-    if func.block_of(add) == func.block_of(copy) {
-        return is_unchanged_between(func, PhysReg::EXEC, add, copy);
-    }
-    !func[add].explicit_operands().iter().any(|&it| pass.loops().may_drift(func, it, add, copy))
+    let may_drift = |&operand: &Operand| pass.loops().may_drift(func, operand, add, copy);
+    !lanes_may_join(func, add, copy) && !func[add].explicit_operands().iter().any(may_drift)
 }

@@ -97,9 +97,11 @@ fn fold_into_uses(pass: &mut Pass, result: VReg, value: Value) -> Option<Folded>
 
     let mut plans = Plans::default();
     for slot in pass.func.uses(result).collect::<Vec<_>>() {
-        // An earlier offer may have commuted or rewritten this user.
-        if let Some(read) = plan::read_at(pass.func, slot).filter(|it| it.reg == result.into()) {
-            offer::offer(pass, &mut plans, slot, Value { part: read.sub, ..value });
+        // An earlier offer may have rewritten this user.
+        let Some(read) = plan::read_at(pass.func, slot) else { continue };
+        let value = Value { part: read.sub, ..value };
+        if plans.check_listed(pass, slot, result.into(), value).is_some() {
+            offer::offer(pass, &mut plans, slot, value);
         }
     }
     let was_taken = plans.was_taken().then_some(Folded);

@@ -4,7 +4,7 @@ use super::Value;
 use crate::pass::{Folded, Pass};
 use crate::steps::Departure;
 use difftest_amdgpu::Opcode;
-use difftest_mir::{Function, RegOperand, Slot};
+use difftest_mir::{Function, Reg, RegOperand, Slot};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 
@@ -71,6 +71,21 @@ impl Plans {
             }
         }
         Some(Folded)
+    }
+
+    /// Uses are listed before any is offered a value, and an offer may commute another register
+    /// into a listed slot. The value still goes there if it is that register's too.
+    pub(super) fn check_listed(
+        &self,
+        pass: &Pass,
+        slot: Slot,
+        listed: Reg,
+        value: Value,
+    ) -> Option<()> {
+        let planned = self.by_slot.get(&slot).and_then(|&at| self.in_order[at].value.operand());
+        let is_right = read_at(pass.func, slot)?.reg == listed
+            || planned.is_some() && planned == value.operand();
+        pass.stop_if(!is_right, Departure::CommuteSwapsPlannedValue)
     }
 
     pub(super) fn was_taken(&self) -> bool {

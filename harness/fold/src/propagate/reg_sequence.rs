@@ -32,15 +32,15 @@ pub(super) fn offer(
         pass.func.uses(sequence).map(|reader| (reader, sequence.into())).collect();
     let (mut folded, mut followed) = (None, FxHashSet::default());
     while let Some((reader, reg)) = readers.pop_front() {
-        // An earlier offer may have commuted or rewritten this user.
-        let Some(read) = read_at(pass.func, reader).filter(|it| it.reg == reg) else { continue };
+        // An earlier offer may have rewritten this user.
+        let Some(read) = read_at(pass.func, reader) else { continue };
         if let Some(splat) = splat {
             if pass.func[reader.inst].opcode == op::COPY {
                 if followed.insert(reader) {
                     readers.extend(splat.readers_through(pass, reader).into_iter().flatten());
                 } else {
                     // Only a replay comes to a copy twice, through a physical register.
-                    pass.stop::<()>(Departure::SplatCopyToPhysreg);
+                    pass.cannot_repeat(Departure::SplatCopyToPhysreg);
                 }
                 continue;
             }
@@ -48,7 +48,7 @@ pub(super) fn offer(
                 continue;
             }
         }
-        if read.sub == Some(piece.index) {
+        if read.sub == Some(piece.index) && plans.check_listed(pass, reader, reg, value).is_some() {
             folded = offer_to_use(pass, plans, reader, value).or(folded);
         }
     }

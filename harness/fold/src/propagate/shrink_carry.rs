@@ -37,6 +37,9 @@ pub(super) fn fold(pass: &mut Pass, inst: Inst, planned: Opcode) -> Option<Folde
     let operands = [*wide.named(Vdst)?, *wide.named(Src0)?, *wide.named(Src1)?];
     let (result, carry) = (func.slot(inst, Vdst)?, wide.named(Sdst)?.as_reg()?.reg);
     let (class, needs_carry) = (func.class_of(wide.result()?.reg)?, is_read(func, carry));
+    if func[result].as_virtual().is_none() {
+        pass.cannot_repeat(Departure::ShrinkCarryPhysreg);
+    }
 
     let func = &mut *pass.func;
     let placeholder = func.add_vreg(class);

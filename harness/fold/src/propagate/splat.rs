@@ -12,11 +12,11 @@
 
 use super::Value;
 use super::plan::{Plans, Room};
-use crate::analysis::{next_outside_bundle, writes};
+use crate::analysis::readers_until_overwritten;
 use crate::pass::{Folded, Pass, require};
 use crate::steps::{Departure, Guard, Rule};
 use crate::{legality, moves, replay};
-use difftest_amdgpu::{Constants, OpcodeFlags, OperandKind, PhysReg, RegClass, SubReg, ValueType};
+use difftest_amdgpu::{Constants, OpcodeFlags, OperandKind, RegClass, SubReg, ValueType};
 use difftest_mir::{Function, Inst, Operand, Reg, Slot};
 
 #[derive(Clone, Copy)]
@@ -65,7 +65,13 @@ impl Splat {
             Reg::Physical(_) if pass.repeats(Departure::SplatCopyToPhysreg) => {
                 replay::all_readers(func, reg)
             }
-            Reg::Physical(reg) => readers_until_overwritten(func, copy, reg),
+            Reg::Physical(physical) => {
+                let is_whole = |slot: &Slot| func[*slot].as_reg().is_some_and(|it| it.reg == reg);
+                readers_until_overwritten(func, copy, physical)
+                    .into_iter()
+                    .filter(is_whole)
+                    .collect()
+            }
             _ => func.uses(reg.as_virtual()?).collect(),
         };
         Some(readers.into_iter().map(|reader| (reader, reg)).collect())
@@ -107,17 +113,4 @@ fn element_index(kind: OperandKind) -> Option<SubReg> {
         ValueType::I64 | ValueType::F64 => Some(SubReg::SUB0_SUB1),
         _ => None,
     }
-}
-
-fn readers_until_overwritten(func: &Function, def: Inst, reg: PhysReg) -> Vec<Slot> {
-    let mut readers = Vec::new();
-    let mut next = next_outside_bundle(func, def);
-    while let Some(inst) = next {
-        let operands = func[inst].operands.iter().enumerate();
-        let reads =
-            |it: &Operand| it.as_reg().is_some_and(|it| it.is_use() && it.reg == reg.into());
-        readers.extend(operands.filter(|(_, it)| reads(it)).map(|(index, _)| inst.slot(index)));
-        next = next_outside_bundle(func, inst).filter(|_| !writes(&func[inst], reg));
-    }
-    readers
 }

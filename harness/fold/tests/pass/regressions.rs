@@ -16,6 +16,10 @@ const RIGHT: &[(&str, &[&str])] = &[
         "agpr-reg-sequence-stale-kill",
         &["GLOBAL_STORE_DWORD %0, %1,", "areg_64_align2 = REG_SEQUENCE %1,"],
     ),
+    (
+        "agpr-reg-sequence-to-physreg",
+        &["%2:vreg_64_align2 = REG_SEQUENCE %0,", "$vgpr2_vgpr3 = COPY %2"],
+    ),
     ("bank-taken-for-class", &["%1:vgpr_32_lo256(s32) = G_CONSTANT", "V_MAX_U32_e32 %1(s32), %0"]),
     (
         "clamp-f32-into-f16-def",
@@ -43,6 +47,7 @@ const RIGHT: &[(&str, &[&str])] = &[
     ("copy-fold-stale-kill", &["V_XOR_B32_e32 %0, %1", "V_SUB_U32_e32 %0, %3"]),
     ("dot2-inline-constant", &["V_DOT2_F16_F16_e64 0, %1,"]),
     ("dpp-commuted", &["V_MAX_U16_fake16_e64_dpp %0, %1, %0,"]),
+    ("flat-scratch-result-class", &["S_XOR_B32 %0, $src_flat_scratch_base_hi"]),
     ("fma-constant-bus-overflow", &["V_FMA_F32_e64 0, %0, 0, 1095761920, 0, 1095761920,"]),
     ("fmaak-two-literals", &["S_FMAC_F32 %0, 1092616192, %1.sub1, implicit $mode"]),
     ("fmamk-swap-drops-subreg", &["S_FMAC_F32 1092616192, %0.sub1, %1"]),
@@ -67,7 +72,7 @@ const RIGHT: &[(&str, &[&str])] = &[
         &["V_ADD_F16_sdwa 0, %0, 0, %1, 0, 0,", "V_ADD_F16_e64 0, %2, 0, %2"],
     ),
     ("modifier-keeps-high-half", &["0, %0, 0, 0, 0, implicit", "V_MAX_F16_e64 0, %2, 0, %2, 1, 0"]),
-    ("modifier-of-undef", &["V_MAX_F32_e64 0, undef %1"]),
+    ("modifier-of-undef", &["_F32_e64 0,", "S_ENDPGM 0, implicit %0"]),
     (
         "omod-into-int-result",
         &["V_CVT_I32_F32_e64 0, %0, 0, 0", "V_MUL_F32_e64 0, 1073741824, 0, %1"],
@@ -87,6 +92,7 @@ const RIGHT: &[(&str, &[&str])] = &[
     ("shift-b64-two-scalars", &["%2:vgpr_32 = COPY %0", "V_LSHLREV_B64_pseudo_e64 %2, %1"]),
     ("shrink-carry-clamp", &["V_ADD_CO_U32_e64 %1, %0, 1,"]),
     ("shrink-carry-no-encoding", &["V_SUBREV_CO_U32_e64 %0, %1.sub1, 0"]),
+    ("shrink-carry-physreg", &["$vgpr1 = V_ADD_CO_U32_e32 %1, %0", "%3:vgpr_32 = IMPLICIT_DEF"]),
     (
         "shrink-carry-twice",
         &["%2:vgpr_32 = V_SUBREV_CO_U32_e32 %1.sub0, %1.sub1", "%4:vgpr_32 = IMPLICIT_DEF"],

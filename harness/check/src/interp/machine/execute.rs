@@ -57,7 +57,13 @@ impl Machine<'_> {
             Action::ReadLane => {
                 let chosen = self.operands.get(1).map(|seat| state.seats.lane_at(seat[0]));
                 let lane = chosen.unwrap_or(self.registers.exec().first());
-                self.results.push([self.operands[0][lane]; LANES]);
+                // Another value may have taken the register since that lane was switched off.
+                let is_off = chosen.is_some() && !self.registers.exec().contains(lane);
+                let value = match state.undefined {
+                    Undefined::Probe(_) if is_off => state.undefined(self.time.into()).into(),
+                    _ => self.operands[0][lane],
+                };
+                self.results.push([value; LANES]);
             }
             Action::WriteLane => {
                 let mut values = self.operands[2];

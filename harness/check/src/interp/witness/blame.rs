@@ -1,6 +1,7 @@
 //! Walks back from an observed difference, on both sides at once, to where it begins.
 
 use super::log::{Log, Spot, Write};
+use crate::interp::alu::Op;
 use crate::interp::bits::{low_bits, mix_all};
 use crate::interp::lanes::Seats;
 use crate::interp::program::{Action, Dest, Home, Rest, View};
@@ -45,20 +46,25 @@ fn signature(log: &Log, write: Write) -> u64 {
     mix_all([value, identity, log.program.variant(step), operands.fold(0, u64::wrapping_add)])
 }
 
-/// Whether the bit is in the half that a 16-bit result zeroed, on its way out of the function.
-/// The calling convention mostly leaves that half free, and MIR does not say when.
-fn is_spare_half(log: &Log, spot: Spot) -> bool {
+/// Whether the bit is in the high half of a register that a call or a return passes on. The
+/// calling convention mostly leaves that half of a 16-bit value free, and MIR does not say when.
+fn leaves_in_high_half(log: &Log, spot: Spot) -> bool {
     let leaves = log
         .step(spot.entry)
         .origin
         .is_some_and(|(_, opcode)| opcode.is(OpcodeFlags::RETURN | OpcodeFlags::CALL));
     let slot = log.sources(spot.entry)[spot.operand].field.slots[0];
-    let is_narrow =
-        |dest: &Dest| (dest.field.shift, dest.field.bits, dest.rest) == (0, 16, Rest::Zeroed);
-    leaves
-        && spot.bit % 32 >= 16
-        && matches!(log.program.homes[slot as usize], Home::Physical(_))
-        && log.history(spot).last().is_some_and(|&made| is_narrow(log.dest(made)))
+    leaves && spot.bit % 32 >= 16 && matches!(log.program.homes[slot as usize], Home::Physical(_))
+}
+
+fn zeroes_high_half(dest: &Dest) -> bool {
+    (dest.field.shift, dest.field.bits, dest.rest) == (0, 16, Rest::Zeroed)
+}
+
+/// Instruction selection uses these on 16-bit values too.
+fn keeps_halves_apart(action: Action) -> bool {
+    matches!(action, Action::Compute(operation)
+        if operation.then.is_none() && matches!(operation.op, Op::Select | Op::And | Op::Or | Op::Xor))
 }
 
 impl<'a> Walker<'a> {
@@ -84,12 +90,16 @@ impl<'a> Walker<'a> {
     pub(super) fn blame(&self, observed: [Spot; 2]) -> Result<Blame, Excuse> {
         let [old, new] = self.logs;
         self.check_compensation(observed.map(|spot| spot.entry), observed[1].lane)?;
-        if is_spare_half(old, observed[0]) {
-            return Err(Excuse::SpareHalf(observed[1].entry));
-        }
+        let mut may_be_spare = leaves_in_high_half(old, observed[0]);
         let mut blame = Blame { read: observed, wrong: None };
         loop {
             let (expected, actual) = (old.history(blame.read[0]), new.history(blame.read[1]));
+            if let Some(&made) = expected.last().filter(|_| may_be_spare) {
+                if zeroes_high_half(old.dest(made)) {
+                    return Err(Excuse::SpareHalf(observed[1].entry));
+                }
+                may_be_spare = keeps_halves_apart(old.step(made.entry).action);
+            }
             let maker = |log: &Log, history: &[Write]| {
                 history.last().copied().filter(|it| !log.step(it.entry).action.is_move())
             };
