@@ -41,7 +41,7 @@ fn traits(row: &str) -> String {
     let values: HashMap<&str, &str> = row.split(' ').filter_map(|it| it.split_once('=')).collect();
     let value = |key: &str| values.get(key).copied().unwrap_or("0");
     // In the order of `Relation`.
-    let relations = ["Reversed", "E32", "E64", "EarlyClobber", "WmmaUntied", "ScalarAddress"];
+    let relations = ["Reversed", "E32", "E64", "EarlyClobber", "ScalarAddress"];
     format!(
         "Traits {{ related: {:?}, lacking: {}, zeroing: {}, narrow_bus: {} }}",
         relations.map(|key| values.get(key).map(|distance| number::<i32>(distance))),

@@ -30,8 +30,6 @@ pub enum Relation {
     E64,
     /// An MFMA whose accumulator is not tied, so that its result is early-clobber.
     EarlyClobber,
-    /// A WMMA whose accumulator is not tied.
-    WmmaUntied,
     /// A scratch access whose address is an SGPR, not a VGPR.
     ScalarAddress,
 }
@@ -47,7 +45,7 @@ struct Shape {
 
 struct Traits {
     /// For each [`Relation`], the distance to that opcode.
-    related: [Option<i32>; 6],
+    related: [Option<i32>; Relation::ScalarAddress as usize + 1],
     /// Sets of encodings, numbered as in [`Subtarget::encoding`].
     lacking: u16,
     zeroing: u16,

@@ -51,9 +51,9 @@ fn a_malformed_file_is_one_row() {
 #[test]
 fn a_function_that_only_the_ir_defines_does_not_crash_llc() {
     let sandbox = Sandbox::new();
-    let ir =
-        "--- |\n  define void @f() { ret void }\n  define void @\"a \\22b\"() { ret void }\n...\n";
-    sandbox.write("a.mir", [RUN_LINE, ir, &folding_function("f", 7)].concat());
+    let define = |head| format!("  define {head}() {{ ret void }}\n");
+    let ir = ["void @f", r#"void @"a \22b""#, "void @0", "internal void @1"].map(define).concat();
+    sandbox.write("a.mir", [RUN_LINE, "--- |\n", &ir, "...\n", &folding_function("f", 7)].concat());
     sandbox.run("a.mir").exits(0);
     assert_eq!(sandbox.verdicts(), ["f match"]);
 }

@@ -73,9 +73,13 @@ fn what_llc_prints_and_cannot_read_is_respelled_after_lowering() {
         %shifted = ashr i64 %x, %amount
         ret i64 %shifted
     }";
-    sandbox.write("p.ll", format!("{divides}\n{narrows_a_range}\n"));
+    let relaxes = r#"define void @fence() {
+        fence release, !mmra !{!"amdgpu-synchronize-as", !"local"}
+        ret void
+    }"#;
+    sandbox.write("p.ll", format!("{divides}\n{narrows_a_range}\n{relaxes}\n"));
     sandbox.run("p.ll -mcpu=gfx1100").exits(0);
-    assert_eq!(sandbox.verdicts(), ["divide match", "shift match"]);
+    assert_eq!(sandbox.verdicts(), ["divide match", "shift match", "fence match"]);
 }
 
 #[test]

@@ -89,7 +89,8 @@ fn a_seed_repeats_a_search_on_any_number_of_threads() {
 fn ctrl_c_keeps_the_findings_and_writes_the_report() {
     let sandbox = Sandbox::new();
     let mut command = sandbox.command();
-    command.args(words(&sandbox, &llc(), "--seed 5 --jobs 1 --out out --save-batches batches"));
+    let llc = crashing_on(&sandbox, "S_SETREG_B32");
+    command.args(words(&sandbox, &llc, "--seed 1 --jobs 1 --out out --save-batches batches"));
     let mut run = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
     eventually("the second batch started", || sandbox.path("batches/batch-1-0.mir").exists());
     kill(Pid::from_raw(run.id().cast_signed()), Signal::SIGINT).unwrap();

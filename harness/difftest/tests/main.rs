@@ -8,6 +8,7 @@ mod fetch;
 mod finding_cases;
 mod fold;
 mod fuzz;
+mod known_faults;
 mod misbehaving_llc;
 mod other_releases;
 mod reduce;

@@ -8,6 +8,7 @@ fn variants(clean: &str) -> Vec<Vec<u8>> {
     let texts = [
         clean.to_owned(),
         clean.replace('\n', "\r\n"),
+        clean.replace('\n', "\r"),
         format!("\u{feff}{clean}"),
         clean.replace('\n', " \t\n"),
         clean.trim_end().to_owned(),

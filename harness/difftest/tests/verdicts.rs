@@ -5,7 +5,7 @@ use crate::support::Sandbox;
 const SKIPS_THE_PASS: &str = r#"exec "$LLC" $(echo "$@" | sed s/si-fold-operands/none/)"#;
 
 /// A sandbox with the case `a.mir`, and an llc whose output goes through `sed`.
-fn edited_by(script: &str) -> (Sandbox, String) {
+pub(crate) fn edited_by(script: &str) -> (Sandbox, String) {
     let sandbox = Sandbox::new();
     sandbox.case("a.mir", &["f"]);
     let llc = sandbox.misbehaving_llc("llc", &format!(r#""$LLC" "$@" | sed -E '{script}'"#));
@@ -58,53 +58,4 @@ fn a_lost_fold_is_equivalent_and_a_finding_only_when_strict_or_compared() {
     sandbox.run("a.mir").exits(0);
     sandbox.run("a.mir --baseline out/results.json").exits(0);
     sandbox.run_with(&lazy, "a.mir --baseline out/results.json").exits(1);
-}
-
-fn known_fault(releases: &str) -> String {
-    format!(
-        r#"[[known-fault]]
-           id = "off-by-one"
-           cause = "The constant is one too small."
-           case = "a.mir"
-           [[known-fault.symptom]]
-           {releases}
-           verdict = "miscompile"
-           wrong = 'V_XOR_B32_e64 6,'"#
-    )
-}
-
-#[test]
-fn a_known_fault_excuses_only_itself_and_only_in_its_releases() {
-    for (script, releases, is_known) in [
-        ("s/e64 7,/e64 6,/", "since = '22.1.0'", true),
-        ("s/e64 7,/e64 6,/", "since = '19.1.0'\nfixed-in = '22.1.0'", false),
-        ("s/e64 7,/e64 5,/", "since = '22.1.0'", false),
-        (
-            "s/e64 7,/e64 6,/; s/COPY (.vgpr0)/V_NOT_B32_e32 \\1, implicit $exec/",
-            "since = '22.1.0'",
-            false,
-        ),
-    ] {
-        let (sandbox, llc) = edited_by(script);
-        sandbox.write("c.toml", known_fault(releases));
-        sandbox.run_with(&llc, "a.mir --config c.toml").exits(if is_known { 0 } else { 1 });
-        let expected = if is_known { "miscompile off-by-one" } else { "miscompile" };
-        assert_eq!(sandbox.rows(&["verdict", "known"]), [expected], "{script}");
-    }
-}
-
-#[test]
-fn a_listed_fault_that_no_longer_happens_is_reported() {
-    let sandbox = Sandbox::new();
-    sandbox.case("a.mir", &["f"]);
-    sandbox.write("c.toml", known_fault("since = '22.1.0'"));
-    sandbox.run("a.mir --config c.toml").exits(0).says("off-by-one").says("no longer");
-}
-
-#[test]
-fn an_entry_that_would_excuse_anything_is_refused() {
-    let sandbox = Sandbox::new();
-    sandbox.case("a.mir", &["f"]);
-    sandbox.write("c.toml", known_fault("since = '22.1.0'").replace("wrong =", "# wrong ="));
-    sandbox.run("a.mir --config c.toml").exits(2).says("too wide");
 }

@@ -232,6 +232,8 @@ catalogue! {
         LaneReadStaleKill = "lane-read-stale-kill",
         /// A new read of a register that has no value is marked undef.
         LostUndefFlag = "lost-undef-flag",
+        /// A part of a tuple that starts at an odd register stays in its aligned copy.
+        MisalignedTuplePart = "misaligned-tuple-part",
         /// The bits of an f16 inline constant are not inline in a source that is read as f32.
         MixF32SourceInlineF16 = "mix-f32-source-inline-f16",
         /// A modifier does not move onto an instruction that writes only part of its result.

@@ -207,5 +207,17 @@ fn can_change(func: &Function, inst: Inst) -> bool {
         func.class_of(it.reg).is_some_and(|class: RegClass| class.bits() == 1)
             && it.reg.as_virtual().is_some()
     };
-    !is_fixed && !changes_exec(instruction) && !instruction.regs().any(is_lane_mask)
+    let users = |inst: Inst| {
+        let result = func[inst].result().and_then(|it| it.reg.as_virtual());
+        result.into_iter().flat_map(|it| func.users(it))
+    };
+    // With other lanes in it, the loop's end would switch on lanes that hold no values.
+    let starts_a_loop_mask = users(inst)
+        .filter(|&it| func[it].opcode.is_phi())
+        .flat_map(users)
+        .any(|it| func[it].opcode == op::SI_IF_BREAK);
+    !is_fixed
+        && !starts_a_loop_mask
+        && !changes_exec(instruction)
+        && !instruction.regs().any(is_lane_mask)
 }

@@ -11,7 +11,6 @@ enum class OpName : uint8_t;
 int16_t getNamedOperandIdx(uint16_t, OpName);
 int getCommuteRev(uint16_t), getCommuteOrig(uint16_t), getVOPe32(uint16_t), getVOPe64(uint16_t);
 int getMFMAEarlyClobberOp(uint16_t), getFlatScratchInstSSfromSV(uint16_t);
-unsigned mapWMMA2AddrTo3AddrOpcode(unsigned);
 } // namespace AMDGPU
 struct SIInstrInfo {
   int pseudoToMCOpcode(int) const;
@@ -135,7 +134,6 @@ class OpcodeWriter {
     relate("E32", AMDGPU::getVOPe32(Opcode));
     relate("E64", AMDGPU::getVOPe64(Opcode));
     relate("EarlyClobber", AMDGPU::getMFMAEarlyClobberOp(Opcode));
-    relate("WmmaUntied", AMDGPU::mapWMMA2AddrTo3AddrOpcode(Opcode));
     relate("ScalarAddress", AMDGPU::getFlatScratchInstSSfromSV(Opcode));
 
     unsigned Lacking = 0, Zeroing = 0;

@@ -64,18 +64,35 @@ fn a_result_that_few_choices_of_the_undefined_give_is_no_miscompile() {
     }
 }
 
-#[test]
-fn a_lane_that_has_left_a_loop_holds_nothing_to_read() {
-    let body = "bb.0:\n%0:vgpr_32 = COPY $vgpr0\n%1:sreg_32 = S_MOV_B32 0\n%7:sreg_64 = S_MOV_B64 0
+/// A loop that lanes leave at different times. `%2` counts its rounds.
+fn in_divergent_loop(lines: &str, after: &str) -> String {
+    format!(
+        "bb.0:\n%0:vgpr_32 = V_AND_B32_e64 3, $vgpr0;e\n%1:sreg_32 = S_MOV_B32 0
+        %7:sreg_64 = S_MOV_B64 0
         bb.1:\n%2:sreg_32 = PHI %1, %bb.0, %3, %bb.1\n%8:sreg_64 = PHI %7, %bb.0, %9, %bb.1
-        %3:sreg_32 = S_ADD_I32 %2, 1, implicit-def dead $scc\n%4:vgpr_32 = COPY %2
-        %5:sreg_32 = <<V_READLANE_B32 %4, 1|COPY ?>>\n%6:sreg_64 = V_CMP_GE_U32_e64 %2, %0;e
+        %3:sreg_32 = S_ADD_I32 %2, 1, implicit-def dead $scc
+        {lines}
+        %6:sreg_64 = V_CMP_GE_U32_e64 %2, %0;e
         %9:sreg_64 = SI_IF_BREAK %6, %8, implicit-def dead $scc
         SI_LOOP %9, %bb.1, implicit-def $exec, implicit-def dead $scc;e\nS_BRANCH %bb.2
-        bb.2:\nS_ENDPGM 0, implicit %5";
-    let outcome = judge("gfx900", &body.replace('?', "%2")).outcome;
+        bb.2:\nSI_END_CF %9, implicit-def $exec, implicit-def dead $scc;e
+        S_ENDPGM 0, implicit {after}"
+    )
+}
+
+#[test]
+fn a_lane_that_has_left_a_loop_holds_nothing_to_read() {
+    let lines = "%4:vgpr_32 = COPY %2\n%5:sreg_32 = <<V_READLANE_B32 %4, 1|COPY ?>>";
+    let outcome = judge("gfx900", &in_divergent_loop(&lines.replace('?', "%2"), "%5")).outcome;
     assert!(!matches!(outcome, Outcome::Miscompile(_)), "{outcome:?}");
-    miscompile("gfx900", &body.replace('?', "%3"));
+    miscompile("gfx900", &in_divergent_loop(&lines.replace('?', "%3"), "%5"));
+}
+
+#[test]
+fn a_write_to_a_lane_that_has_left_a_loop_is_not_seen() {
+    let lines = "%4:vgpr_32 = V_WRITELANE_B32 %2, 1, %0\n%5:vgpr_32 = COPY %4";
+    equivalent("gfx900", &in_divergent_loop(lines, "<<%5|%4>>"));
+    miscompile("gfx900", &in_divergent_loop(&lines.replace("%2,", "<<%2|%3>>,"), "%5"));
 }
 
 #[test]

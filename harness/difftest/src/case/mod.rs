@@ -182,6 +182,11 @@ impl std::fmt::Display for NoTarget {
     }
 }
 
+/// Whether a file of this name is taken for LLVM IR, as text or bitcode.
+pub(crate) fn is_ir(path: &Path) -> bool {
+    matches!(extension(path).as_deref(), Some("ll" | "bc"))
+}
+
 fn extension(path: &Path) -> Option<String> {
     Some(path.extension()?.to_str()?.to_lowercase())
 }

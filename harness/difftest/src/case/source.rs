@@ -33,7 +33,7 @@ pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
 pub(super) fn clean(bytes: &[u8]) -> String {
     let text = encoding_rs::UTF_8.decode(bytes).0;
     let mut cleaned = String::with_capacity(text.len() + 1);
-    for line in text.lines() {
+    for line in text.lines().flat_map(|line| line.trim_ascii_end().split('\r')) {
         cleaned.push_str(line.trim_ascii_end());
         cleaned.push('\n');
     }

@@ -131,9 +131,8 @@ impl Output {
             );
             ensure!(existing.is_file(), "{name} is not a regular file; give -o the name of one");
         }
-        let is_ir = path.extension().is_some_and(|it| it == "ll" || it == "bc");
         ensure!(
-            !is_ir && path != "-",
+            !crate::case::is_ir(path) && path != "-",
             "the result is a MIR file; give -o a name that ends in .mir"
         );
         let output = Output { path: path.canonicalize().unwrap_or_else(|_| path.to_owned()) };

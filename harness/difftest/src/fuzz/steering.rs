@@ -79,6 +79,7 @@ impl Steering {
     pub(super) fn learn(&mut self, gpu: usize, specimen: &Specimen, verdict: Verdict) {
         let cost = match verdict {
             Verdict::Match => 0,
+            Verdict::Equivalent => u64::from(specimen.is_suspect()),
             Verdict::Timeout => 16 * TOLERATED_COST,
             Verdict::Crash => TOLERATED_COST,
             _ => 1,

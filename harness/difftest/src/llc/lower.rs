@@ -37,12 +37,13 @@ impl Llc {
     }
 }
 
-/// llc prints two things that it then refuses to read: metadata that has only an address, which
-/// is a hint on a memory operand, and on wave32 an opcode's own `$vcc` as `$vcc_lo`.
+/// llc prints things that it then refuses to read: two kinds of hint, which are metadata that has
+/// only an address and an instruction's `mmra`, and on wave32 an opcode's own `$vcc` as `$vcc_lo`.
 fn readable(mir: &str) -> String {
-    static UNNUMBERED: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new(r", ![\w.]+ <0x[0-9a-f]+>").expect("a valid regex"));
-    UNNUMBERED.replace_all(mir, "").split_inclusive('\n').map(with_whole_vcc).collect()
+    static HINT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r", ![\w.]+ <0x[0-9a-f]+>|,? mmra (!\d+|<0x[0-9a-f]+>)").expect("a valid regex")
+    });
+    HINT.replace_all(mir, "").split_inclusive('\n').map(with_whole_vcc).collect()
 }
 
 fn with_whole_vcc(line: &str) -> Cow<'_, str> {

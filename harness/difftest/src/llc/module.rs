@@ -11,6 +11,9 @@ use super::dialect::Dialect;
 use crate::documents::{Document, Documents, is_marker};
 
 pattern!(DEFINITION = r#"(?m)^ *define [^@]*@("[^"]*"|[-\w.$]+)\s*\("#);
+pattern!(
+    UNNAMED = r"(?m)^( *define )(?:(?:private|internal|available_externally|weak\w*|linkonce\w*) )?([^@]*@\d+\()"
+);
 pattern!(LOCATION = r"(?:<stdin>|YAML):(\d+):");
 
 pub(super) struct Module {
@@ -41,7 +44,14 @@ impl Module {
         let mut written: HashSet<&str> =
             chosen.iter().map(|&at| &*file.functions[at].name).collect();
         if let Some(ir) = &file.ir {
-            writer.document(ir, &dialect.ir(ir.text).0, Owner::Ir);
+            // The pass crashes on a function that has IR and no machine code. One without a name
+            // cannot be given any, so it gets the linkage that llc does not compile.
+            let text = dialect.ir(ir.text).0;
+            writer.document(
+                ir,
+                &UNNAMED.replace_all(&text, "${1}available_externally $2"),
+                Owner::Ir,
+            );
         }
         let calls = file.functions_name_each_other();
         for (at, function) in file.functions.iter().enumerate() {
@@ -51,7 +61,6 @@ impl Module {
                 writer.placeholder(&function.name);
             }
         }
-        // The pass crashes on a function that has IR and no machine code.
         let defined = DEFINITION.captures_iter(file.ir.as_ref().map_or("", |ir| ir.text));
         for spelled in defined.filter_map(|it| it.get(1)) {
             let name = ir_name(spelled.as_str());

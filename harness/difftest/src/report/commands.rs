@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::plain::is_unprintable;
+use crate::case;
 use crate::llc::PASS;
 use crate::results::{Llc, Outcome, Run, Verdict};
 
@@ -56,15 +57,11 @@ fn llc_alone(outcome: &Outcome, llc: &Llc, file: &str) -> String {
     let target = shlex::split(&outcome.target).unwrap_or_default();
     let llc = shell([&llc.path].into_iter().chain(&target).map(String::as_str));
     let pass = format!("-run-pass={PASS} -verify-machineinstrs -o -");
-    if is_ir(file) {
+    if case::is_ir(file.as_ref()) {
         format!("{llc} -stop-before={PASS} -o - {} | {llc} -x mir {pass}", quote(file))
     } else {
         format!("{llc} {pass} {}", quote(file))
     }
-}
-
-fn is_ir(file: &str) -> bool {
-    file.ends_with(".ll") || file.ends_with(".bc")
 }
 
 /// A pattern that matches only `name`.

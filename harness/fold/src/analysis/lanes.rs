@@ -1,50 +1,75 @@
 //! Whether lanes that are off at one instruction can be on at a later one.
 
 use super::order::preceding;
+use super::reads;
 use difftest_amdgpu::{OpcodeFlags, PhysReg, op};
-use difftest_mir::{Function, Inst, Instruction};
+use difftest_mir::{Function, Inst, Instruction, Operand, Reg};
 use rustc_hash::FxHashSet;
 use std::cell::LazyCell;
 
-/// `from` must dominate `to`. A mask that was saved after `from` has only lanes that were on there,
-/// and the lanes that left a loop ran through it first.
+/// `from` must dominate `to`.
 pub(crate) fn lanes_may_join(func: &Function, from: Inst, to: Inst) -> bool {
-    let writers = exec_writers_between(func, from, to);
-    let restores_own_lanes = |inst: &Instruction| {
-        let saver = |reg| {
-            func.def(reg)
-                .filter(|&def| writers.contains(&def) || func[def].opcode == op::SI_IF_BREAK)
-        };
-        inst.regs().filter(|it| it.is_use()).any(|it| it.reg.as_virtual().and_then(saver).is_some())
+    let between = instructions_between(func, from, to);
+    let adds_lanes = |&inst: &Inst| {
+        sets_exec(&func[inst]) && !only_switches_off(&func[inst]) && !restores(func, inst, &between)
     };
-    writers.iter().any(|&it| !only_switches_off(&func[it]) && !restores_own_lanes(&func[it]))
+    between.iter().any(adds_lanes)
 }
 
-/// As a terminator, SI_ELSE is after its block's instructions; lowering moves its effect before them.
+/// A call's register mask does not count: the callee gives exec back as it was.
+fn sets_exec(inst: &Instruction) -> bool {
+    inst.regs().any(|it| it.is_def() && is_exec(it.reg))
+}
+
+fn is_exec(reg: Reg) -> bool {
+    reg.as_physical().is_some_and(|it| it.overlaps(PhysReg::EXEC))
+}
+
+/// SI_ELSE is among these, since lowering moves its effect to the top of its block.
 fn only_switches_off(inst: &Instruction) -> bool {
     let name = inst.opcode.name();
     name.starts_with("SI_") && inst.is(OpcodeFlags::TERMINATOR)
-        || name.starts_with("S_AND_SAVEEXEC")
+        || name.starts_with("S_AND_") && reads(inst, PhysReg::EXEC)
         || name.starts_with("V_CMPX")
 }
 
-fn exec_writers_between(func: &Function, from: Inst, to: Inst) -> FxHashSet<Inst> {
+/// Whether all that a write to exec reads are masks that were made under exec by one of `later`,
+/// or are the lanes that have left a loop, which ran through it first.
+fn restores(func: &Function, write: Inst, later: &FxHashSet<Inst>) -> bool {
+    let (mut pending, mut seen) = (func[write].operands.clone(), FxHashSet::default());
+    while let Some(operand) = pending.pop() {
+        let def = match operand {
+            Operand::Reg(it) if it.is_def() || is_exec(it.reg) => continue,
+            Operand::Imm(0) | Operand::Block(_) => continue,
+            _ => operand.as_virtual().and_then(|reg| func.def(reg)),
+        };
+        let Some(def) = def else { return false };
+        let inst = &func[def];
+        match inst.opcode {
+            _ if !seen.insert(def) => {}
+            op::IMPLICIT_DEF => {}
+            // Its last source has the lanes that left in earlier rounds.
+            op::SI_IF_BREAK => pending.extend(inst.explicit_operands().last()),
+            _ if reads(inst, PhysReg::EXEC) && later.contains(&def) => {}
+            _ if reads(inst, PhysReg::EXEC) => return false,
+            op::PHI | op::COPY | op::S_MOV_B32 | op::S_MOV_B64 => pending.extend(&inst.operands),
+            _ => return false,
+        }
+    }
+    true
+}
+
+fn instructions_between(func: &Function, from: Inst, to: Inst) -> FxHashSet<Inst> {
     let predecessors = LazyCell::new(|| func.predecessors());
-    let (mut writers, mut seen) = (FxHashSet::default(), FxHashSet::default());
+    let (mut between, mut seen) = (FxHashSet::default(), FxHashSet::default());
     let mut pending = vec![(func.block_of(to), preceding(func, to).next())];
     while let Some((block, last)) = pending.pop() {
         let backwards = last.into_iter().chain(last.into_iter().flat_map(|it| preceding(func, it)));
-        writers.extend(backwards.take_while(|&it| it != from).filter(|&it| sets_exec(&func[it])));
+        between.extend(backwards.take_while(|&it| it != from));
         if block != func.block_of(from) {
             let earlier = predecessors[block.index()].iter().filter(|&&it| seen.insert(it));
             pending.extend(earlier.map(|&it| (it, func.last_inst(it))));
         }
     }
-    writers
-}
-
-/// A call's register mask does not count: the callee gives exec back as it was.
-fn sets_exec(inst: &Instruction) -> bool {
-    inst.regs()
-        .any(|it| it.is_def() && it.reg.as_physical().is_some_and(|it| it.overlaps(PhysReg::EXEC)))
+    between
 }

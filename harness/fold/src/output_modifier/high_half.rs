@@ -7,7 +7,9 @@ use crate::legality::source_modifiers;
 use crate::moves::{self, constant};
 use crate::pass::Pass;
 use crate::steps::Departure;
-use difftest_amdgpu::OperandName::{OpSel, Src0, Src1, Src2, VdstIn};
+use difftest_amdgpu::OperandName::{
+    Data0, OpSel, Src0, Src0Sel, Src1, Src1Sel, Src2, Vdata, VdstIn,
+};
 use difftest_amdgpu::{Generation, OpcodeFlags, SourceModifiers, ValueType, op};
 use difftest_mir::{Function, Inst, Reg, Slot};
 use rustc_hash::FxHashSet;
@@ -93,12 +95,28 @@ fn reads_only_low_half(func: &Function, slot: Slot) -> bool {
     let user = &func[slot.inst];
     let Some(info) = user.opcode.operands().get(slot.index) else { return false };
     let selects = |bits| source_modifiers(user, info).intersects(bits);
-    let is_narrow = |word| matches!(word, "SHORT" | "BYTE" | "B16" | "B8" | "D16");
+    let has_word = |words: &[&str]| user.opcode.name().split('_').any(|it| words.contains(&it));
     match info.kind.value_type() {
+        _ if user.is(OpcodeFlags::SDWA) => {
+            const LOW_PARTS: [i64; 3] = [0, 1, 4];
+            const DWORD: i64 = 6;
+            let part = user.field(if info.name == Some(Src0) { Src0Sel } else { Src1Sel });
+            let is_16_bit = matches!(info.kind.value_type(), Some(ValueType::I16 | ValueType::F16));
+            matches!(info.name, Some(Src0 | Src1))
+                && (LOW_PARTS.contains(&part) || part == DWORD && is_16_bit)
+        }
+        // A mixed-precision source is an f32 unless op_sel_hi is set.
+        Some(ValueType::F16) if user.is(OpcodeFlags::VOP3P) => {
+            selects(SourceModifiers::OP_SEL_HI) && !selects(SourceModifiers::OP_SEL)
+        }
         Some(ValueType::I16 | ValueType::F16) => !selects(SourceModifiers::OP_SEL),
         Some(ValueType::V2I16 | ValueType::V2F16) => {
-            !selects(SourceModifiers::OP_SEL | SourceModifiers::OP_SEL_HI)
+            user.is(OpcodeFlags::VOP3P)
+                && !selects(SourceModifiers::OP_SEL | SourceModifiers::OP_SEL_HI)
         }
-        _ => user.is(OpcodeFlags::MAY_STORE) && user.opcode.name().split('_').any(is_narrow),
+        _ => {
+            let is_data = matches!(info.name, Some(Vdata | Data0));
+            is_data && has_word(&["SHORT", "BYTE", "B16", "B8", "D16"]) && !has_word(&["HI"])
+        }
     }
 }

@@ -8,7 +8,7 @@ use crate::pass::{Folded, Pass};
 use crate::simplify::constant;
 use crate::steps::{Departure, Guard, Rule};
 use crate::{legality, replay};
-use difftest_amdgpu::{PhysReg, ValueType, op};
+use difftest_amdgpu::{Feature, PhysReg, RegFile, ValueType, op};
 use difftest_mir::{Inst, Operand, Reg, RegFlags, RegOperand, Slot};
 
 pub(super) fn carry_out(pass: &mut Pass, plans: Plans) {
@@ -96,6 +96,9 @@ fn put_register(pass: &mut Pass, slot: Slot, source: RegOperand, copy: Inst) -> 
         (_, None) => class.common_subclass(wanted),
     };
     let narrowed = pass.need(narrowed, Guard::RegisterClass)?;
+    let starts_odd = source.sub.is_some_and(|it| it.bits() > 32 && !it.offset().is_multiple_of(64));
+    let needs_even = pass.has(Feature::VGPR_ALIGN2) && !pass.is_in(RegFile::Sgpr, source.reg);
+    pass.stop_if(starts_odd && needs_even, Departure::MisalignedTuplePart)?;
     check_lanes_agree(pass, source, copy, slot)?;
 
     let mut new = RegOperand { reg: source.reg, sub: source.sub, ..old };

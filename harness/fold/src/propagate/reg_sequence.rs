@@ -8,10 +8,10 @@
 //!
 //! If all its inputs are one constant, other readers may take that too: see `splat`.
 
-use super::Value;
 use super::offer::offer as offer_to_use;
 use super::plan::{Plans, read_at};
 use super::splat::Splat;
+use super::{Value, lane_read};
 use crate::moves::{self, Piece};
 use crate::pass::{Folded, Pass};
 use crate::steps::{Departure, Rule};
@@ -30,10 +30,15 @@ pub(super) fn offer(
     let splat = Splat::of(pass.func, slot.inst);
     let mut readers: VecDeque<(Slot, Reg)> =
         pass.func.uses(sequence).map(|reader| (reader, sequence.into())).collect();
-    let (mut folded, mut followed) = (None, FxHashSet::default());
+    let (mut folded, mut followed, mut met_physical) = (None, FxHashSet::default(), false);
     while let Some((reader, reg)) = readers.pop_front() {
         // An earlier offer may have rewritten this user.
         let Some(read) = read_at(pass.func, reader) else { continue };
+        // llc may then come to a lane read above the move, and scan past the block's end for it.
+        met_physical |= reg.as_physical().is_some();
+        if met_physical && lane_read::is_vector_operand(pass.func, reader) {
+            pass.cannot_repeat(Departure::SplatCopyToPhysreg);
+        }
         if let Some(splat) = splat {
             if pass.func[reader.inst].opcode == op::COPY {
                 if followed.insert(reader) {

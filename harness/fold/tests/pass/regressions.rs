@@ -66,6 +66,7 @@ const RIGHT: &[(&str, &[&str])] = &[
         "mfma-imm-missing-early-clobber",
         &["early-clobber %4:areg_512_align2 = V_MFMA_F32_16X16X1F32_e64 %0, %1, 0,"],
     ),
+    ("misaligned-tuple-part", &["V_FMAMK_F64 %0, 0, %2,"]),
     ("mix-f32-source-inline-f16", &["V_FMA_MIX_F32 0, %0, 0, %0, 0, %1,"]),
     (
         "modifier-into-partial-write",

@@ -202,7 +202,9 @@ impl Decoder<'_> {
         let sources: Sources =
             (1..).zip(sizes).map(|(it, bits)| self.raw(current, it, bits)).collect();
         let dest = self.result(current, Type::Unsigned(32))?;
-        self.emit_reaching(Reach::WholeWave, Action::WriteLane, &sources, &[dest]);
+        // The hardware writes a lane that is off too, but LLVM keeps no value there: it joins a
+        // COPY of the result with the result.
+        self.emit(Action::WriteLane, Finish::default(), &sources, &[dest]);
         Some(())
     }
 
