@@ -64,6 +64,14 @@ fn a_result_that_few_choices_of_the_undefined_give_is_no_miscompile() {
     }
 }
 
+#[test]
+fn what_is_computed_in_a_lane_that_was_never_written_is_undefined() {
+    let lines = "%2:sreg_64 = COPY $exec\n$exec = S_MOV_B64 1
+        <<%3|%9>>:vgpr_32 = V_ADD_F32_e64 0, %0, 0, %1, <<0|1>>, 0;f\n$exec = S_MOV_B64 %2
+        <<%9:vgpr_32 = V_MAX_F32_e64 0, %3, 0, %3, 1, 0;f|>>";
+    doubted("gfx900", &observing(lines), "undefined");
+}
+
 /// A loop that lanes leave at different times. `%2` counts its rounds.
 fn in_divergent_loop(lines: &str, after: &str) -> String {
     format!(

@@ -24,15 +24,15 @@ pub(crate) struct Evidence {
 }
 
 /// What a replay of the listed faults showed.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default)]
 pub(crate) enum Tracing {
     /// It printed what llc did, and took these faults to do so.
     Traced(Vec<Step>),
     /// llc 22 would have printed something else.
     #[default]
     Refuted,
-    /// It met a fault that it cannot imitate.
-    Open,
+    /// It met a fault that it cannot imitate. The text, if it came to an end, has the other faults.
+    Open(Option<Text>),
 }
 
 impl Evidence {
@@ -65,13 +65,15 @@ impl Evidence {
         let Some(texts) = &outcome.texts else { return false };
         let input = texts.input.as_ref().map_or("", |text| &text.normalized);
         // Other releases differ from a replay in harmless ways too.
-        let is_refuted = self.tracing == Tracing::Refuted && release.is_reference();
+        let is_refuted = matches!(self.tracing, Tracing::Refuted) && release.is_reference();
+        let replayed = if let Tracing::Open(text) = &self.tracing { text.as_ref() } else { None };
+        let is_all = |ours: Option<&Text>| accounts_for(symptom, texts.llc.as_ref().zip(ours));
         outcome.verdict == symptom.verdict
             && (symptom.departure.is_none()
                 || !is_refuted && symptom.is_at_one_of(&self.departures))
             && symptom.message.as_ref().is_none_or(|it| matches_messages(it, outcome))
             && symptom.input.iter().all(|pattern| pattern.is_match(input))
-            && accounts_for(symptom, texts.llc.as_ref().zip(texts.rust.as_ref()))
+            && (is_all(texts.rust.as_ref()) || replayed.is_some() && is_all(replayed))
     }
 }
 

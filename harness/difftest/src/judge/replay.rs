@@ -26,29 +26,29 @@ pub(super) fn evidence(
     let replay = |faults: &[Step]| {
         let mut output = input.clone();
         let replay = difftest_fold::replay(&mut output, faults);
-        let ours = normalizer.text(print_function(&output, Style::Full));
-        (replay, theirs.is_some_and(|theirs| theirs.normalized == ours.normalized))
+        (replay, normalizer.text(print_function(&output, Style::Full)))
     };
+    let is_theirs = |ours: &Text| theirs.is_some_and(|it| it.normalized == ours.normalized);
     if !met.iter().any(|step| listed.contains(step)) {
         return Evidence { departures: met, tracing: Tracing::Refuted };
     }
     // After a fault the function may be invalid, which the pass is not written for.
     let tracing = panics::catch(|| {
-        let (whole, is_same) = replay(listed);
+        let (whole, text) = replay(listed);
         // One fault can lead to another that the normal run never meets.
         met.extend(departures(&whole.trace));
-        if !is_same {
-            return if whole.is_faithful { Tracing::Refuted } else { Tracing::Open };
+        if !is_theirs(&text) {
+            return if whole.is_faithful { Tracing::Refuted } else { Tracing::Open(Some(text)) };
         }
         let mut needed: Vec<Step> = departures(&whole.trace).collect();
         needed.retain(|step| listed.contains(step));
         for step in needed.clone() {
             let others: Vec<Step> = needed.iter().copied().filter(|&it| it != step).collect();
-            if !others.is_empty() && replay(&others).1 {
+            if !others.is_empty() && is_theirs(&replay(&others).1) {
                 needed = others;
             }
         }
         Tracing::Traced(needed)
     });
-    Evidence { departures: met, tracing: tracing.unwrap_or(Tracing::Open) }
+    Evidence { departures: met, tracing: tracing.unwrap_or(Tracing::Open(None)) }
 }

@@ -104,9 +104,12 @@ impl<'a> Walker<'a> {
                 history.last().copied().filter(|it| !log.step(it.entry).action.is_move())
             };
             let (rightly_made, made) = (maker(old, &expected), maker(new, &actual));
-            if rightly_made
-                .is_some_and(|it| matches!(old.step(it.entry).action, Action::Undefine(_)))
-            {
+            // Some bits of such a result may be fixed, but nothing can count on them.
+            let is_undefined = |it: Write| {
+                matches!(old.step(it.entry).action, Action::Undefine(_))
+                    || old.reads_unwritten(it.entry, blame.read[0].lane)
+            };
+            if rightly_made.is_some_and(is_undefined) {
                 return Err(Excuse::Undefined(blame.read[1].entry));
             }
             let alike = |wrong: Write| {

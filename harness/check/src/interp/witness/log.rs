@@ -2,7 +2,7 @@
 
 use crate::interp::lanes::{LANES, LaneSet, Lanes};
 use crate::interp::machine::{Executed, Watch};
-use crate::interp::program::{Dest, Program, Rest, Source, Step, View};
+use crate::interp::program::{Dest, Home, Program, Reach, Rest, Source, Step, View};
 use difftest_amdgpu::SourceModifiers;
 
 /// One execution of a step.
@@ -109,6 +109,18 @@ impl<'a> Log<'a> {
             field.halves().filter_map(move |(word, half)| writers[word][lane][half])
         };
         self.entry(entry).lanes.iter().flat_map(in_lane)
+    }
+
+    /// Whether the entry read a register that no step had written in this lane. Whole-wave code
+    /// does so on purpose.
+    pub(super) fn reads_unwritten(&self, entry: u32, lane: usize) -> bool {
+        let reads = &self.reads[self.entry(entry).first_read..];
+        self.step(entry).reach == Reach::Active
+            && self.sources(entry).iter().zip(reads).any(|(Source { field, .. }, (_, writers))| {
+                self.program.homes[field.slots[0] as usize] == Home::Virtual
+                    && !field.undef
+                    && writers[0][lane] == [None; 2]
+            })
     }
 
     /// The write that a bit came from, and which of its bits it was.
