@@ -68,6 +68,11 @@ fn others(
     others.map(|(index, operand)| (operand, inst.opcode.operands().get(index)))
 }
 
+pub(crate) fn fits_constant_bus(pass: &Pass, slot: Slot, operand: RegOperand) -> bool {
+    !pass.func[slot.inst].is(OpcodeFlags::VALU)
+        || check_constant_bus(pass, slot, operand.into()).is_some()
+}
+
 fn check_constant_bus(pass: &Pass, slot: Slot, value: Operand) -> Option<()> {
     if matches!(value, Operand::Reg(reg) if !is_on_constant_bus(pass, reg)) {
         return Some(());

@@ -3,7 +3,7 @@
 use crate::analysis::next_outside_bundle;
 use crate::pass::Pass;
 use crate::steps::Departure;
-use crate::{moves, replay};
+use crate::{legality, moves, replay};
 use difftest_amdgpu::{Opcode, RegClass, op};
 use difftest_mir::{
     Function, Inst, InstFlags, Instruction, Operand, Position, RegFlags, RegOperand, Slot, VReg,
@@ -103,7 +103,7 @@ pub(crate) fn marked_if_undefined(pass: &Pass, read: RegOperand) -> RegOperand {
 /// Erases an instruction whose result equals `same`, and has its uses read that instead.
 pub(crate) fn erase_in_favour_of(pass: &mut Pass, inst: Inst, same: VReg) {
     match moves::result(pass.func, inst) {
-        Some(result) if uses_can_take(pass.func, result, same) => {
+        Some(result) if uses_can_take(pass, result, same) => {
             pass.func.replace_uses(result, same);
             pass.extended.inherit(result, same);
             pass.func.remove(inst);
@@ -128,15 +128,20 @@ pub(crate) fn replace_with_copy(func: &mut Function, inst: Inst, source: VReg) {
     }
 }
 
-fn uses_can_take(func: &Function, old: VReg, new: VReg) -> bool {
+fn uses_can_take(pass: &Pass, old: VReg, new: VReg) -> bool {
+    let func = &*pass.func;
     let (Some(old_class), Some(class)) = (func[old].class, func[new].class) else { return true };
     let takes = |slot: Slot| {
         let user = &func[slot.inst];
         let wanted =
             user.opcode.operands().get(slot.index).and_then(|it| it.class(&func.subtarget));
-        match (wanted, func[slot].as_reg().and_then(|reg| reg.sub)) {
-            (Some(wanted), Some(index)) => class.has_part_in(index, wanted),
-            (Some(wanted), None) => wanted.includes(class),
+        let sub = func[slot].as_reg().and_then(|reg| reg.sub);
+        let fits_bus =
+            || legality::fits_constant_bus(pass, slot, RegOperand::read(new).with_sub(sub));
+        match (wanted, sub) {
+            (Some(wanted), Some(index)) => class.has_part_in(index, wanted) && fits_bus(),
+            (Some(wanted), None) => wanted.includes(class) && fits_bus(),
+            (None, Some(index)) if class.part(index).is_none() => false,
             // A COPY converts between sizes. A REG_SEQUENCE or a PHI does not.
             (None, _) if user.opcode == op::REG_SEQUENCE || user.opcode.is_phi() => {
                 class.bits() == old_class.bits()

@@ -1,6 +1,6 @@
-//! On GFX9 a 16-bit maximum, multiply or add clears the high half of its register, and instruction
-//! selection counts on that for a zero extension. An instruction with `op_sel` keeps that half, so
-//! it cannot take over from one of them if anything reads it.
+//! Up to GFX9 a 16-bit maximum, multiply or add clears the high half of its register, and
+//! instruction selection counts on that for a zero extension. An instruction that keeps or fills
+//! that half cannot take over from one of them if anything reads it.
 
 use crate::analysis::readers_until_overwritten;
 use crate::legality::source_modifiers;
@@ -8,7 +8,7 @@ use crate::moves::{self, constant};
 use crate::pass::Pass;
 use crate::steps::Departure;
 use difftest_amdgpu::OperandName::{
-    Data0, OpSel, Src0, Src0Sel, Src1, Src1Sel, Src2, Vdata, VdstIn,
+    Data0, DstUnused, OpSel, Src0, Src0Sel, Src1, Src1Sel, Src2, Vdata, VdstIn,
 };
 use difftest_amdgpu::{Generation, OpcodeFlags, SourceModifiers, ValueType, op};
 use difftest_mir::{Function, Inst, Reg, Slot};
@@ -16,9 +16,11 @@ use rustc_hash::FxHashSet;
 
 pub(super) fn check(pass: &Pass, erased: Inst, def: Inst) -> Option<()> {
     let func = &*pass.func;
-    let loses_zeros = func.subtarget.generation() == Generation::Gfx9
-        && func[erased].opcode.zeroes_high_half(&func.subtarget)
-        && func[def].opcode.has(OpSel);
+    let keeps_half = func.subtarget.generation() == Generation::Gfx9 && func[def].opcode.has(OpSel);
+    // It makes a pair, or SDWA leaves or extends into what it does not write.
+    let fills_half = func[def].opcode.name().contains("_PK") || func[def].field(DstUnused) != 0;
+    let loses_zeros =
+        func[erased].opcode.zeroes_high_half(&func.subtarget) && (keeps_half || fills_half);
     pass.stop_if(loses_zeros && is_read(func, erased), Departure::ModifierKeepsHighHalf)
 }
 

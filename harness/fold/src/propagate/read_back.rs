@@ -27,6 +27,10 @@ pub(super) fn check(pass: &Pass, slot: Slot, value: i64) -> Option<()> {
     let (low, high) = (value as i16, (value >> 16) as i16);
 
     match info.kind.value_type() {
+        // GFX11's tables give this type to an accumulator of 32-bit elements.
+        Some(F64) if user.is(OpcodeFlags::WMMA) && !user.opcode.name().contains("F64") => {
+            pass.stop_if(value != value.rotate_left(32), Departure::WmmaAccumulatorNotSplat)
+        }
         Some(F16 | Bf16 | I16 | V2F16 | V2Bf16 | V2I16) if user.is(OpcodeFlags::WMMA) => {
             let is_repeated = value == value.rotate_left(16);
             pass.stop_if(!is_repeated, Departure::WmmaAccumulatorNotSplat)

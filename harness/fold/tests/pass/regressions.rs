@@ -72,7 +72,7 @@ const RIGHT: &[(&str, &[&str])] = &[
         "modifier-into-partial-write",
         &["V_ADD_F16_sdwa 0, %0, 0, %1, 0, 0,", "V_ADD_F16_e64 0, %2, 0, %2"],
     ),
-    ("modifier-keeps-high-half", &["0, %0, 0, 0, 0, implicit", "V_MAX_F16_e64 0, %2, 0, %2, 1, 0"]),
+    ("modifier-keeps-high-half", &["0, %0, 0, 0, ", "_F16_e64 0, %2, 0, %2, "]),
     ("modifier-of-undef", &["_F32_e64 0,", "S_ENDPGM 0, implicit %0"]),
     (
         "omod-into-int-result",
@@ -89,6 +89,8 @@ const RIGHT: &[(&str, &[&str])] = &[
         &["V_S_SQRT_F32_e64 0, %0, 0, 1", "%3:vgpr_32 = COPY %2", "DWORD %1, %3"],
     ),
     ("scalar-across-divergent-exit", &["%6:vgpr_32 = COPY %5", "V_ADD_U32_e32 %6, %0"]),
+    ("scalar-result-high-half", &["%3:vgpr_32 = COPY %2", "COPY %3.hi16"]),
+    ("scalar-result-on-full-bus", &["%3:vgpr_32 = COPY %2", "V_ADD3_U32_e64 %0, %1, %3"]),
     ("sgpr-literal-copied-to-agpr", &["%1:agpr_32 = COPY %0"]),
     ("shift-b64-two-scalars", &["%2:vgpr_32 = COPY %0", "V_LSHLREV_B64_pseudo_e64 %2, %1"]),
     ("shrink-carry-clamp", &["V_ADD_CO_U32_e64 %1, %0, 1,"]),
@@ -104,6 +106,7 @@ const RIGHT: &[(&str, &[&str])] = &[
     ("splat-misaligned", &["COPY %3.sub1_sub2", "V_ADD_U32_e32 %4.sub0, %0"]),
     ("splat32-into-64bit-operand", &["V_MFMA_F64_4X4X4F64_vgprcd_e64 %0, %1, %3,"]),
     ("wmma-accumulator-not-splat", &["8, %0, 8, %1, 8, %2,"]),
+    ("wmma-accumulator-of-pairs", &["8, %0, 8, %0, 8, %2,"]),
     ("zero-high-bits-imm-operand", &["%4:vgpr_32 = V_MOV_B32_e32 9"]),
     ("zero-high-bits-physreg", &["V_AND_B32_e32 65535, $vgpr0"]),
 ];

@@ -277,7 +277,10 @@ impl Decoder<'_> {
             let place = self.place(reg);
             return self.add_chunks(place, position, sources);
         }
-        let size = element_bits(of);
+        // GFX11's tables call a WMMA's accumulator a double, whatever it holds.
+        let is_mistyped =
+            current.inst.is(OpcodeFlags::WMMA) && !current.inst.opcode.name().contains("F64");
+        let size = element_bits(of).min(if is_mistyped { 32 } else { 64 });
         let element =
             operand.as_imm().map_or(self.number(operand), |it| constant::supplied(it, of));
         let repeated = (element & low_bits(size)) * (u64::MAX / low_bits(size));
