@@ -10,7 +10,7 @@ use difftest_amdgpu::{
     Constants, Feature, Generation, Opcode, OpcodeFlags, OperandInfo, OperandKind, OperandName,
     PhysReg, RegClass, RegFile, SourceModifiers, ValueType, op,
 };
-use difftest_mir::{Instruction, Operand, Reg, RegFlags, RegOperand, Slot};
+use difftest_mir::{Inst, Instruction, Operand, Reg, RegFlags, RegOperand, Slot};
 use smallvec::SmallVec;
 
 /// Whether `value` may stand in `slot`, given the other operands as they are now.
@@ -267,4 +267,20 @@ pub(crate) fn check_packed_f32(pass: &Pass, slot: Slot, value: Operand) -> Optio
         pass.has(Feature::GFX1250_INSTS) && info.kind.value_type() == Some(ValueType::V2F32);
     let halves_differ = value.as_imm().is_some_and(|value| value as u32 != (value >> 32) as u32);
     pass.stop_if(replicates && halves_differ, Guard::PackedF32Scalar)
+}
+
+/// A scalar cannot stand in for its per-lane copy once lanes have left a loop at different times.
+pub(crate) fn check_lanes_agree(
+    pass: &Pass,
+    source: RegOperand,
+    copy: Inst,
+    user: Inst,
+) -> Option<()> {
+    let func = &*pass.func;
+    let is_per_lane = func[copy].result().is_some_and(|it| !pass.is_in(RegFile::Sgpr, it.reg));
+    let may_drift = is_per_lane
+        && func.block_of(copy) != func.block_of(user)
+        && pass.is_in(RegFile::Sgpr, source.reg)
+        && pass.loops().may_drift(func, source.into(), copy, user);
+    pass.stop_if(may_drift, Departure::ScalarAcrossDivergentExit)
 }

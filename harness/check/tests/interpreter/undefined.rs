@@ -72,6 +72,14 @@ fn what_is_computed_in_a_lane_that_was_never_written_is_undefined() {
     doubted("gfx900", &observing(lines), "undefined");
 }
 
+#[test]
+fn the_first_lane_of_none_is_undefined() {
+    let lines = "%2:sreg_32 = COPY $sgpr0\n%3:vgpr_32 = V_MOV_B32_e32 5;e\n$vgpr2 = COPY %3
+        $exec = S_MOV_B64 0\n$vgpr2 = COPY %2\n%9:sreg_32 = <<V_READFIRSTLANE_B32 $vgpr2;e|COPY %2>>";
+    let outcome = judge("gfx900", &observing(lines)).outcome;
+    assert!(!matches!(outcome, Outcome::Miscompile(_)), "{outcome:?}");
+}
+
 /// A loop that lanes leave at different times. `%2` counts its rounds.
 fn in_divergent_loop(lines: &str, after: &str) -> String {
     format!(

@@ -30,7 +30,7 @@ use crate::results::{Outcome, Verdict};
 use crate::{process, report};
 
 /// Rounds start small, while there is most to learn, and grow to this many batches.
-const MAX_ROUND: u64 = 64;
+const MAX_ROUND: u64 = 48;
 /// A reduction takes as long as several batches. Early on, findings wait so that the search goes on.
 const BATCHES_PER_REDUCTION: u64 = 4;
 

@@ -9,6 +9,7 @@
 //! An inline constant is written directly. A register of another file than the old REG_SEQUENCE
 //! goes through that file, once for all the places that it fills.
 
+use crate::legality::check_lanes_agree;
 use crate::moves::{self, Piece};
 use crate::pass::{Folded, Pass, require};
 use crate::rewrite::{build_move, clear_kill_flag};
@@ -29,11 +30,15 @@ pub(crate) fn fold(pass: &mut Pass, copy: Inst) -> Option<Folded> {
     let func = &*pass.func;
     let (source, result) = (moves::copied(func, copy)?, moves::result(func, copy)?);
     require(pass.is_in(RegFile::Agpr, result))?;
-    let pieces = moves::pieces(func, moves::def_of(func, source)?)?;
+    let sequence = moves::def_of(func, source)?;
+    let pieces = moves::pieces(func, sequence)?;
     let (old_class, new_class) = (func.class_of(source.reg)?, func[result].class?);
     // With nothing to gain, this would only clone the REG_SEQUENCE in another class.
     require(pieces.iter().any(|piece| is_gain(pass, piece, new_class)))?;
     pass.stop_if(source.sub.is_some(), Departure::AgprCopyIgnoresSubreg)?;
+    for piece in &pieces {
+        check_lanes_agree(pass, piece.input, sequence, copy)?;
+    }
     let routes = pieces.iter().map(|piece| route(pass, piece, old_class, new_class));
     let routes: Vec<Route> = routes.collect::<Option<_>>()?;
 

@@ -1,9 +1,8 @@
 //! Carrying out the plans. One can still fail, because those before it have used up the room.
 
-use super::offer::check_lanes_agree;
 use super::plan::{Plan, Plans, Room, read_at};
 use super::{accumulator, commute, packed, read_back, shrink_carry};
-use crate::analysis::{exec_may_change, reads};
+use crate::analysis::{exec_may_change, is_vcc_dead_at, reads};
 use crate::pass::{Folded, Pass};
 use crate::simplify::constant;
 use crate::steps::{Departure, Guard, Rule};
@@ -35,6 +34,7 @@ pub(super) fn carry_out(pass: &mut Pass, plans: Plans) {
 fn check_current(pass: &mut Pass, plan: &Plan) -> Option<()> {
     if pass.func[plan.slot.inst].opcode == op::IMPLICIT_DEF {
         if let Room::ToShrink(planned) = plan.room
+            && is_vcc_dead_at(pass.func, plan.slot.inst)
             && pass.repeats(Departure::ShrinkCarryTwice)
         {
             replay::shrink_again(pass.func, plan.slot.inst, planned);
@@ -99,7 +99,7 @@ fn put_register(pass: &mut Pass, slot: Slot, source: RegOperand, copy: Inst) -> 
     let starts_odd = source.sub.is_some_and(|it| it.bits() > 32 && !it.offset().is_multiple_of(64));
     let needs_even = pass.has(Feature::VGPR_ALIGN2) && !pass.is_in(RegFile::Sgpr, source.reg);
     pass.stop_if(starts_odd && needs_even, Departure::MisalignedTuplePart)?;
-    check_lanes_agree(pass, source, copy, slot)?;
+    legality::check_lanes_agree(pass, source, copy, slot.inst)?;
 
     let mut new = RegOperand { reg: source.reg, sub: source.sub, ..old };
     new.flags -= RegFlags::KILL;

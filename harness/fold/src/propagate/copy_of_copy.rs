@@ -8,8 +8,8 @@
 //! No instruction reads half of an SGPR: a 16-bit operand names all 32 bits and takes the low
 //! half. So a copy that stands for such a read is made to name them all too.
 
-use super::offer::check_lanes_agree;
 use super::plan::Plans;
+use crate::legality::check_lanes_agree;
 use crate::pass::{Folded, Pass, require};
 use crate::rewrite::{clear_kill_flag, redirect};
 use crate::steps::{Departure, Rule};
@@ -28,7 +28,7 @@ pub(super) fn fold(
     let (read, result) = (func[slot].as_reg()?, moves::result(func, copy)?);
     // An implicit operand, such as exec, marks a copy that must stay where it is.
     require(read.sub.is_none() && func[first].implicit_operands().is_empty())?;
-    check_lanes_agree(pass, source, first, slot)?;
+    check_lanes_agree(pass, source, first, copy)?;
 
     let is_half_of_scalar = func.class_of(read.reg)?.bits() == 16
         && pass.is_in(RegFile::Vgpr, result)

@@ -7,9 +7,9 @@ use super::{
 };
 use crate::legality;
 use crate::pass::{Folded, Pass, require};
-use crate::steps::{Departure, Guard, Rule};
+use crate::steps::{Guard, Rule};
 use difftest_amdgpu::{OpcodeFlags, RegFile, SubReg, op};
-use difftest_mir::{Inst, Operand, RegFlags, RegOperand, Slot};
+use difftest_mir::{Operand, RegFlags, Slot};
 
 pub(super) fn offer(
     pass: &mut Pass,
@@ -98,20 +98,4 @@ fn offer_as_setreg_immediate(
     pass.func.set_opcode(slot.inst, immediate_form);
     pass.note(Rule::SetregImmediate);
     plans.add(pass, slot, value, Room::Ready)
-}
-
-/// A scalar cannot stand in for its per-lane copy once lanes have left a loop at different times.
-pub(super) fn check_lanes_agree(
-    pass: &Pass,
-    source: RegOperand,
-    copy: Inst,
-    slot: Slot,
-) -> Option<()> {
-    let func = &*pass.func;
-    let is_per_lane = func[copy].result().is_some_and(|it| !pass.is_in(RegFile::Sgpr, it.reg));
-    let may_drift = is_per_lane
-        && func.block_of(copy) != func.block_of(slot.inst)
-        && pass.is_in(RegFile::Sgpr, source.reg)
-        && pass.loops().may_drift(func, source.into(), copy, slot.inst);
-    pass.stop_if(may_drift, Departure::ScalarAcrossDivergentExit)
 }

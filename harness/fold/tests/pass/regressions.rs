@@ -6,6 +6,7 @@ use crate::support::{case_files, cases_folder, fold_file};
 const RIGHT: &[(&str, &[&str])] = &[
     ("agpr-cache-after-phi", &["PHI %0,", "PHI %1,", "V_ACCVGPR_READ_B32_e64 %2.sub0"]),
     ("agpr-cache-of-other-class", &["PHI %0.sub0_sub1", "PHI %0.sub0_sub1"]),
+    ("agpr-copy-across-divergent-exit", &["%8:areg_128 = COPY %5"]),
     ("agpr-copy-ignores-subreg", &["%6:areg_64 = COPY %4.sub2_sub3"]),
     ("agpr-copy-stale-kill", &["V_XOR_B32_e32 %0, %1", "%4:areg_64 = REG_SEQUENCE %0,"]),
     ("agpr-load-of-half", &["%1:vgpr_32 = GLOBAL_LOAD_DWORD", "%2:vgpr_16 = COPY"]),

@@ -58,7 +58,7 @@ impl Machine<'_> {
                 let chosen = self.operands.get(1).map(|seat| state.seats.lane_at(seat[0]));
                 let lane = chosen.unwrap_or(self.registers.exec().first());
                 // Another value may have taken the register since that lane was switched off.
-                let is_off = chosen.is_some() && !self.registers.exec().contains(lane);
+                let is_off = !self.registers.exec().contains(lane);
                 let value = match state.undefined {
                     Undefined::Probe(_) if is_off => state.undefined(self.time.into()).into(),
                     _ => self.operands[0][lane],

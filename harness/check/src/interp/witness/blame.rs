@@ -109,7 +109,7 @@ impl<'a> Walker<'a> {
                 matches!(old.step(it.entry).action, Action::Undefine(_))
                     || old.reads_unwritten(it.entry, blame.read[0].lane)
             };
-            if rightly_made.is_some_and(is_undefined) {
+            if rightly_made.is_some_and(is_undefined) || old.is_unwritten(blame.read[0]) {
                 return Err(Excuse::Undefined(blame.read[1].entry));
             }
             let alike = |wrong: Write| {

@@ -148,7 +148,21 @@ impl<'a> Log<'a> {
 
     /// Follows a bit back through moves, nearest first. The last write made it, unless that is a
     /// move too: of a constant, or of nothing defined.
-    pub(super) fn history(&self, mut spot: Spot) -> Vec<Write> {
+    pub(super) fn history(&self, spot: Spot) -> Vec<Write> {
+        self.follow(spot).0
+    }
+
+    /// Whether the bit comes, through moves, from a half or a lane that nothing wrote.
+    pub(super) fn is_unwritten(&self, spot: Spot) -> bool {
+        let (_, first) = self.follow(spot);
+        let slots = self.sources(first.entry)[first.operand].field.used_slots();
+        self.producer(first).is_none()
+            && self.step(first.entry).reach != Reach::WholeWave
+            && slots.iter().all(|&slot| self.program.homes[slot as usize] == Home::Virtual)
+    }
+
+    /// The bit's history, and the earliest read of it.
+    fn follow(&self, mut spot: Spot) -> (Vec<Write>, Spot) {
         let mut writes = Vec::new();
         while let Some((write, bit)) = self.producer(spot) {
             writes.push(write);
@@ -158,6 +172,6 @@ impl<'a> Log<'a> {
             spot =
                 Spot { entry: write.entry, operand: write.result as usize, lane: spot.lane, bit };
         }
-        writes
+        (writes, spot)
     }
 }
