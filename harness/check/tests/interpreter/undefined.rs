@@ -58,7 +58,12 @@ fn a_result_that_few_choices_of_the_undefined_give_is_no_miscompile() {
     let rare_lane = "%2:vgpr_32 = V_MOV_B32_e32 5;e
         %3:sreg_32 = <<V_READLANE_B32 %2, 1|S_MOV_B32 5>>
         %9:vgpr_32 = V_MED3_U32_e64 %3, 4, 6;e";
-    for lines in [rare_half, rare_lane] {
+    // Nearly every factor saturates, and the addend is undefined in part.
+    let saturated = "%2:sreg_32 = COPY $sgpr0\n%3:vgpr_32 = COPY %2
+        %4:sreg_32 = <<V_READLANE_B32 %3, 3|COPY %2>>\n%5:vgpr_32 = V_MAC_F16_e32 %0, %0, %1;f
+        %6:vgpr_32 = V_FFBH_U32_e32 %5;e
+        %9:vgpr_32 = V_PK_MAD_U16 0, 64, 0, %4, 0, %6, 1, 0, 0, 0, 0;e";
+    for lines in [rare_half, rare_lane, saturated] {
         let outcome = judge("gfx900", &observing(lines)).outcome;
         assert!(!matches!(outcome, Outcome::Miscompile(_)), "{outcome:?}\n{lines}");
     }

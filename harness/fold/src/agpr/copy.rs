@@ -57,7 +57,9 @@ pub(crate) fn fold(pass: &mut Pass, copy: Inst) -> Option<Folded> {
                 let stage = || build_move(func, here, copy, (op::COPY, class), input);
                 RegOperand::read(*staged.entry((input.reg, input.sub)).or_insert_with(stage))
             }
-            Route::Direct => input,
+            Route::Direct => {
+                staged.get(&(input.reg, input.sub)).map_or(input, |&it| RegOperand::read(it))
+            }
         };
         func.push_operand(copy, operand);
         func.push_operand(copy, Operand::Imm(piece.index.number()));

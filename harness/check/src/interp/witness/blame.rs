@@ -107,6 +107,7 @@ impl<'a> Walker<'a> {
             // Some bits of such a result may be fixed, but nothing can count on them.
             let is_undefined = |it: Write| {
                 matches!(old.step(it.entry).action, Action::Undefine(_))
+                    || self.reads_lane_that_is_off(it.entry)
                     || old.reads_unwritten(it.entry, blame.read[0].lane)
             };
             if rightly_made.is_some_and(is_undefined) || old.is_unwritten(blame.read[0]) {
@@ -149,6 +150,15 @@ impl<'a> Walker<'a> {
                 _ => return Ok(Blame { wrong: alike(made), ..blame }),
             }
         }
+    }
+
+    fn reads_lane_that_is_off(&self, entry: u32) -> bool {
+        let (old, exec) = (&self.logs[0], self.logs[0].entry(entry).exec);
+        matches!(old.step(entry).action, Action::ReadLane)
+            && match old.sources(entry).len() {
+                1 => exec.is_empty(),
+                _ => !exec.contains(self.seats.lane_at(old.operand(entry, 1)[0])),
+            }
     }
 
     fn same_lanes(&self, entries: [u32; 2]) -> bool {

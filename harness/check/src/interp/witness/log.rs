@@ -9,6 +9,7 @@ use difftest_amdgpu::SourceModifiers;
 pub(super) struct Entry {
     pub step: usize,
     pub lanes: LaneSet,
+    pub exec: LaneSet,
     pub seeds: Lanes,
     first_read: usize,
     first_write: usize,
@@ -45,8 +46,15 @@ impl Watch for Log<'_> {
     fn executed(&mut self, program: &Program, executed: &Executed) {
         let (step, entry) = (&program.steps[executed.step], self.entries.len() as u32);
         let (first_read, first_write) = (self.reads.len(), self.writes.len());
-        let (lanes, seeds) = (executed.lanes, executed.seeds);
-        self.entries.push(Entry { step: executed.step, lanes, seeds, first_read, first_write });
+        let (lanes, exec, seeds) = (executed.lanes, executed.exec, executed.seeds);
+        self.entries.push(Entry {
+            step: executed.step,
+            lanes,
+            exec,
+            seeds,
+            first_read,
+            first_write,
+        });
         for (source, values) in program.sources(step).iter().zip(executed.operands) {
             let writers = source.field.slots.map(|slot| self.writers[slot as usize]);
             self.reads
