@@ -24,10 +24,6 @@ use std::process::ExitCode;
 
 use crate::commands::{Cli, Status};
 
-/// The system's allocator takes a sixth of the time of `fold`.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const COULD_NOT_RUN: u8 = 2;
 /// What `git bisect run` takes to mean "skip this commit".
 const SKIP_COMMIT: u8 = 125;

@@ -33,9 +33,14 @@ pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
 pub(super) fn clean(bytes: &[u8]) -> String {
     let text = encoding_rs::UTF_8.decode(bytes).0;
     let mut cleaned = String::with_capacity(text.len() + 1);
-    for line in text.lines().flat_map(|line| line.trim_ascii_end().split('\r')) {
+    let mut rest = &*text;
+    while !rest.is_empty() {
+        // `str::lines` is slow enough to show in the time of `fold`.
+        let end = memchr::memchr2(b'\n', b'\r', rest.as_bytes()).unwrap_or(rest.len());
+        let (line, ending) = rest.split_at(end);
         cleaned.push_str(line.trim_ascii_end());
         cleaned.push('\n');
+        rest = ending.strip_prefix("\r\n").or(ending.get(1..)).unwrap_or("");
     }
     cleaned
 }

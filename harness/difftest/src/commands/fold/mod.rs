@@ -67,12 +67,12 @@ fn fold_all(
 ) -> Result<Vec<String>> {
     let functions: Vec<FunctionText<'_>> = module.functions().collect();
     let fold = |&text| fold(text, options, flags);
-    let results: Vec<_> = if source.len() < PARALLEL_FROM_BYTES {
-        functions.iter().map(fold).collect()
+    let (ir, results): (_, Vec<_>) = if source.len() < PARALLEL_FROM_BYTES {
+        (module.print_ir(options), functions.iter().map(fold).collect())
     } else {
-        functions.par_iter().map(fold).collect()
+        rayon::join(|| module.print_ir(options), || functions.par_iter().map(fold).collect())
     };
-    let mut documents = vec![module.print_ir(options)];
+    let mut documents = vec![ir];
     let mut errors = Vec::new();
     for result in results {
         match result {
