@@ -39,7 +39,7 @@ use catalogue::Catalogue;
 use classes::Classes;
 use difftest_amdgpu::Subtarget;
 use difftest_mir::Function;
-pub use module::{detach, print_module};
+pub use module::{Printed, detach, print_module};
 
 /// Makes functions for one GPU. It is slow to create and quick to use.
 pub struct Generator {

@@ -14,18 +14,41 @@ const GLOBALS: &str = "  @lds = external addrspace(3) global [0 x i32]
   @table = external addrspace(1) global [16 x i32]
 ";
 
-/// A MIR file of generated functions. It has IR only if one of them takes a global's address.
-pub fn print_module<'a>(functions: impl IntoIterator<Item = &'a Function> + Clone) -> String {
-    let mut text = String::new();
-    if functions.clone().into_iter().any(names_a_global) {
-        text.extend(["--- |\n", GLOBALS]);
-        for function in functions.clone() {
-            text.extend(["  define void @", &function.name, "() { ret void }\n"]);
+/// A generated function as text, which is much cheaper to keep.
+#[derive(Debug)]
+pub struct Printed {
+    name: String,
+    document: String,
+    names_a_global: bool,
+}
+
+impl Printed {
+    pub fn new(function: &Function) -> Printed {
+        Printed {
+            name: function.name.clone(),
+            document: print_function(function, Style::Minimal),
+            names_a_global: names_a_global(function),
         }
-        text.push_str("...\n");
     }
-    text.extend(functions.into_iter().map(|function| print_function(function, Style::Minimal)));
-    text
+
+    /// A MIR file of these functions. It has IR only if one of them takes a global's address.
+    pub fn join<'a>(functions: impl IntoIterator<Item = &'a Printed> + Clone) -> String {
+        let mut text = String::new();
+        if functions.clone().into_iter().any(|function| function.names_a_global) {
+            text.extend(["--- |\n", GLOBALS]);
+            for function in functions.clone() {
+                text.extend(["  define void @", &function.name, "() { ret void }\n"]);
+            }
+            text.push_str("...\n");
+        }
+        text.extend(functions.into_iter().map(|function| &*function.document));
+        text
+    }
+}
+
+/// A MIR file of generated functions.
+pub fn print_module<'a>(functions: impl IntoIterator<Item = &'a Function>) -> String {
+    Printed::join(&functions.into_iter().map(Printed::new).collect::<Vec<_>>())
 }
 
 /// Whether the function needs IR beside it.

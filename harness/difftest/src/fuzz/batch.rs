@@ -3,24 +3,26 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use difftest_fold::Step;
-use difftest_generate::print_module;
+use difftest_generate::Printed;
+use difftest_mir::Function;
 use fastrand::Rng;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::gpus::{Gpu, Gpus, MAX_INSTRUCTIONS};
+use super::gpus::{Gpu, Gpus, MAX_INSTRUCTIONS, parse_all};
 use super::specimen::Specimen;
 use super::steering::Steering;
-use crate::judge::Judge;
-use crate::results::{Outcome, Verdict};
+use crate::judge::{Judge, Source};
+use crate::results::Outcome;
 
 /// So many batches have so many functions. The first are small, since nothing yet holds back the
 /// functions that llc fails on. In the last, starting llc is a small part of the time.
 const STAGES: [(u64, u64); 3] = [(4, 50), (32, 400), (u64::MAX, 1000)];
-/// How many candidates compete for a place.
-const RIVALS: usize = 2;
+/// In these, two candidates compete for each place. Later, nearly every pair of steps is familiar.
+const BATCHES_WITH_RIVALS: u64 = 100;
 /// A place is given to any candidate after this many were held back, so that a batch always fills.
 const MAX_DRAWS: usize = 50;
 /// Steering learns only between batches, so one batch has few functions with the same departure.
@@ -47,6 +49,7 @@ pub(super) struct Batch<'a> {
 
 /// A function with its verdict. A match has no outcome: there are too many to keep.
 pub(super) struct Judged {
+    pub function: Arc<Printed>,
     pub specimen: Specimen,
     pub outcome: Option<Outcome>,
 }
@@ -67,15 +70,19 @@ impl<'a> Batch<'a> {
         copies: Option<&Path>,
     ) -> Result<Vec<Judged>> {
         // llc stops at a function that goes wrong, and has to read the others of its file again.
-        let mut files: [Vec<Specimen>; 2] = Default::default();
+        let mut files: [Vec<Judged>; 2] = Default::default();
         for _ in 0..size {
-            let specimen = self.choose();
-            files[usize::from(specimen.is_suspect())].push(specimen);
+            let (function, specimen) = self.choose();
+            let function = Arc::new(Printed::new(&function));
+            files[usize::from(specimen.is_suspect())].push(Judged {
+                function,
+                specimen,
+                outcome: None,
+            });
         }
-        let mut judged = Vec::new();
-        for (part, specimens) in files.into_iter().enumerate().filter(|(_, it)| !it.is_empty()) {
+        for (part, file) in files.iter_mut().enumerate().filter(|(_, it)| !it.is_empty()) {
             let name = format!("batch-{}-{part}.mir", self.number);
-            let mir = print_module(specimens.iter().map(|it| &*it.function));
+            let mir = Printed::join(file.iter().map(|it| &*it.function));
             if let Some(path) = copies.map(|folder| folder.join(&name)) {
                 let run = format!(
                     "# RUN: llc {} -run-pass={} -verify-machineinstrs %s -o -",
@@ -85,59 +92,64 @@ impl<'a> Batch<'a> {
                 fs::write(&path, format!("{run}\n{mir}"))
                     .with_context(|| format!("cannot write {}", path.display()))?;
             }
-            let outcomes = judge.judge(&name, &mir, &self.gpu.target)?;
-            judged.extend(specimens.into_iter().zip(outcomes).map(|(specimen, outcome)| Judged {
-                specimen,
-                outcome: Some(outcome).filter(|it| it.verdict != Verdict::Match),
-            }));
+            let outcomes = judge.sift(Source { name: &name, mir: &mir }, &self.gpu.target)?;
+            file.iter_mut().zip(outcomes).for_each(|(it, outcome)| it.outcome = outcome);
         }
-        Ok(judged)
+        Ok(files.into_iter().flatten().collect())
     }
 
-    fn choose(&mut self) -> Specimen {
-        let rivals: [Specimen; RIVALS] = std::array::from_fn(|_| self.draw());
-        let [first, rest @ ..] = rivals;
-        let familiarity = |it: &Specimen| self.steering.familiarity(self.gpu_number, it);
-        let best =
-            rest.into_iter().fold(first, |best, it| std::cmp::min_by_key(best, it, familiarity));
-        best.departures().for_each(|step| *self.departures.entry(step).or_default() += 1);
+    fn choose(&mut self) -> Candidate {
+        let mut best = self.draw();
+        if self.number < BATCHES_WITH_RIVALS {
+            let rival = self.draw();
+            best = std::cmp::min_by_key(best, rival, |it| {
+                self.steering.familiarity(self.gpu_number, &it.1)
+            });
+        }
+        best.1.departures().for_each(|step| *self.departures.entry(step).or_default() += 1);
         best
     }
 
-    fn draw(&mut self) -> Specimen {
+    fn draw(&mut self) -> Candidate {
         for _ in 0..MAX_DRAWS {
-            let specimen = self.mutant().unwrap_or_else(|| self.fresh());
+            let (function, specimen) = self.mutant().unwrap_or_else(|| self.fresh());
             let is_spent =
                 |step| self.departures.get(&step).is_some_and(|&it| it >= SAME_DEPARTURE);
             if !specimen.departures().any(is_spent)
                 && self.random.u64(..self.steering.odds_against(&specimen)) == 0
             {
-                return specimen;
+                return (function, specimen);
             }
         }
         self.fresh()
     }
 
-    fn fresh(&mut self) -> Specimen {
-        Specimen::new(self.gpu.generator().generate(self.random.u64(..)), false)
+    fn fresh(&mut self) -> Candidate {
+        candidate(self.gpu.generator().generate(self.random.u64(..)), false)
     }
 
     /// A variant of a case or of an earlier function, about one time in three.
-    fn mutant(&mut self) -> Option<Specimen> {
+    fn mutant(&mut self) -> Option<Candidate> {
         let random = &mut self.random;
-        let original = match random.u32(..12) {
-            0 => self
-                .gpu
-                .material
-                .get(random.u32(..self.gpu.material.len().max(1) as u32) as usize)?,
-            1..4 => self
-                .steering
-                .to_mutate(self.gpu_number, |limit| random.u32(..limit as u32) as usize)?,
+        let mut choose = |limit: usize| random.u32(..limit.max(1) as u32) as usize;
+        let original = match choose(12) {
+            0 => self.gpu.material.get(choose(self.gpu.material.len()))?,
+            1..4 => {
+                let kept = self.steering.to_mutate(self.gpu_number, choose)?;
+                &parse_all(&Printed::join([&**kept]), &self.gpu.target).pop()?
+            }
             _ => return None,
         };
         let mutant = self.gpu.generator().mutate(original, random.u64(..));
         let is_fit = mutant.all_insts().count() <= MAX_INSTRUCTIONS
             && difftest_check::verify(&mutant).is_empty();
-        is_fit.then(|| Specimen::new(mutant, true))
+        is_fit.then(|| candidate(mutant, true))
     }
+}
+
+type Candidate = (Function, Specimen);
+
+fn candidate(function: Function, is_mutant: bool) -> Candidate {
+    let specimen = Specimen::new(&function, is_mutant);
+    (function, specimen)
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use difftest_generate::print_module;
+use difftest_generate::Printed;
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -37,7 +37,8 @@ pub(super) struct Finding {
 
 /// A cause that has been seen and has no reduced case yet.
 struct Pending {
-    specimen: Specimen,
+    mir: String,
+    instructions: usize,
     target: Target,
     outcome: Outcome,
     count: u64,
@@ -65,6 +66,7 @@ impl Findings {
     pub(super) fn add(
         &mut self,
         specimen: &Specimen,
+        function: &Printed,
         target: &Target,
         outcome: Outcome,
         announce: impl FnOnce(&Outcome),
@@ -74,11 +76,16 @@ impl Findings {
             finding.count += 1;
             return;
         }
-        let mut new =
-            Pending { specimen: specimen.clone(), target: target.clone(), outcome, count: 0 };
+        let mut new = Pending {
+            mir: Printed::join([function]),
+            instructions: specimen.instructions,
+            target: target.clone(),
+            outcome,
+            count: 0,
+        };
         if let Some(old) = self.pending.remove(&cause) {
             new.count = old.count;
-            new = std::cmp::min_by_key(old, new, |it| it.specimen.function.all_insts().count());
+            new = std::cmp::min_by_key(old, new, |it| it.instructions);
         } else {
             announce(&Outcome { cause: cause.for_report(&new.outcome), ..new.outcome.clone() });
         }
@@ -120,15 +127,14 @@ impl Findings {
         mut announce: impl FnMut(&Finding),
     ) -> Result<()> {
         let reduce = |(_, it): &(Cause, Pending)| {
-            let mir = print_module([&*it.specimen.function]);
             let budget = if it.outcome.known.is_some() { BUDGET_IF_KNOWN } else { BUDGET };
-            reduce::reduce(judge, &mir, &it.target, &it.outcome, budget, |_| {})
+            reduce::reduce(judge, &it.mir, &it.target, &it.outcome, budget, |_| {})
         };
         let reduced: Vec<Reduced> =
             pending.par_iter().with_max_len(1).map(reduce).collect::<Result<_>>()?;
         for ((seen_as, pending), reduced) in pending.into_iter().zip(reduced) {
             let specimen =
-                parse_all(&reduced.mir, &pending.target).pop().map(|it| Specimen::new(it, false));
+                parse_all(&reduced.mir, &pending.target).pop().map(|it| Specimen::new(&it, false));
             let cause =
                 specimen.map_or(seen_as.clone(), |it| Cause::of_reduced(&reduced.outcome, &it));
             self.reduced_to.insert(seen_as, cause.clone());

@@ -1,7 +1,7 @@
 //! The GPUs that a search goes through, each with its generator and the cases that it can mutate.
 
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
 use difftest_amdgpu::Subtarget;
@@ -51,7 +51,7 @@ pub(crate) struct Gpu {
     pub(super) target: Target,
     subtarget: Subtarget,
     generator: OnceLock<Generator>,
-    pub(super) material: Vec<Arc<Function>>,
+    pub(super) material: Vec<Function>,
 }
 
 pub(crate) struct Gpus {
@@ -68,7 +68,7 @@ impl Gpu {
     /// Keeps the material that llc takes. False if llc does not know the GPU.
     fn try_on(&mut self, judge: &Judge) -> Result<bool> {
         let control = "---\nname: control\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n";
-        let text = print_module(self.material.iter().map(|it| &**it)) + control;
+        let text = print_module(&self.material) + control;
         let answers = judge.llc.verify(&Documents::split(&text), &self.target)?;
         let mut is_taken = answers.iter().map(|answer| answer.failure.is_none());
         self.material.retain(|_| is_taken.next() == Some(true));
@@ -147,7 +147,7 @@ impl Gpus {
                     && difftest_check::verify(&function).is_empty()
                 {
                     function.name = format!("case{}", self.all[at].material.len());
-                    self.all[at].material.push(Arc::new(function));
+                    self.all[at].material.push(function);
                 }
             }
         }

@@ -1,28 +1,25 @@
-//! A search for faults with generated functions.
-//!
-//! It goes in rounds of batches. The batches of a round depend only on the seed and on earlier
-//! rounds, and are learnt from in their order. So neither the number of threads nor their speed
-//! changes which functions are made.
+//! A search for faults with generated functions, in [rounds](round) of batches.
 
 mod batch;
 mod cause;
 mod findings;
 mod gpus;
 mod progress;
+mod round;
 mod specimen;
 mod steering;
 mod tally;
 
 use std::path::Path;
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Instant;
 
 use anyhow::Result;
 
-use self::batch::{Batch, Judged};
+use self::batch::Judged;
 use self::findings::Findings;
 pub(crate) use self::gpus::Gpus;
 use self::progress::Progress;
+use self::round::Round;
 use self::steering::Steering;
 use self::tally::Tally;
 use crate::judge::Judge;
@@ -34,6 +31,7 @@ const MAX_ROUND: u64 = 48;
 /// A reduction takes as long as several batches. Early on, findings wait so that the search goes on.
 const BATCHES_PER_REDUCTION: u64 = 4;
 
+#[derive(Clone, Copy)]
 pub(crate) struct Plan<'a> {
     pub seed: u64,
     /// When the search should be over, with its findings reduced.
@@ -82,17 +80,28 @@ impl<'a> Search<'a> {
     }
 
     fn run_rounds(&mut self, progress: &Progress) -> Result<()> {
+        let llc = self.judge.llc.with_huge_pages();
+        let judge = Judge::new(&llc, self.judge.config);
         let mut first = 0;
-        while self.size_of(first) > 0 {
-            progress.set_status(self.status());
+        loop {
             let length = (first / 2).clamp(2, MAX_ROUND);
-            for (number, judged) in self.judge_round(first, first + length, progress) {
-                judged?.into_iter().for_each(|it| self.learn(number, it, progress));
+            let round = Round {
+                plan: self.plan,
+                batches: first..first + length,
+                reserve: self.findings.time_to_settle(),
+                steering: self.steering.clone(),
+            };
+            let is_whole = round.judge(&judge, self.gpus, |number, judged| {
+                progress.advance(judged.len() as u64);
+                judged.into_iter().for_each(|it| self.learn(number, it, progress));
+                progress.set_status(self.status());
+            })?;
+            if !is_whole {
+                return Ok(());
             }
             self.reduce((length / BATCHES_PER_REDUCTION) as usize, progress)?;
             first += length;
         }
-        Ok(())
     }
 
     fn reduce(&mut self, most: usize, progress: &Progress) -> Result<()> {
@@ -100,51 +109,13 @@ impl<'a> Search<'a> {
         self.findings.settle(self.judge, most, |finding| progress.announce_case(finding))
     }
 
-    /// How many functions a batch is to have. None, once the search is over.
-    fn size_of(&self, batch: u64) -> u64 {
-        let done = Instant::now() + self.findings.time_to_settle();
-        if batch > 0 && self.plan.deadline.is_some_and(|deadline| done >= deadline) {
-            return 0;
-        }
-        let count = self.plan.count.unwrap_or(u64::MAX);
-        batch::start(batch + 1).min(count).saturating_sub(batch::start(batch))
-    }
-
-    /// The batches from `first` that were started in time, in order and without a gap.
-    fn judge_round(
-        &self,
-        first: u64,
-        end: u64,
-        progress: &Progress,
-    ) -> Vec<(u64, Result<Vec<Judged>>)> {
-        let next = AtomicU64::new(first);
-        let judge_next = || {
-            let number = next.fetch_add(1, Ordering::Relaxed);
-            let size = Some(self.size_of(number)).filter(|&size| size > 0 && number < end)?;
-            let batch = Batch::new(self.plan.seed, number, self.gpus, &self.steering);
-            let judged = batch.judge(size, &self.judge.sifting(), self.plan.copies);
-            match judged {
-                Ok(_) => progress.advance(size),
-                Err(_) => next.store(end, Ordering::Relaxed),
-            }
-            Some((number, judged))
-        };
-        let by_thread = rayon::broadcast(|_| std::iter::from_fn(judge_next).collect::<Vec<_>>());
-        let mut batches: Vec<_> = by_thread.into_iter().flatten().collect();
-        batches.sort_by_key(|(number, _)| *number);
-        batches
-            .into_iter()
-            .zip(first..)
-            .take_while(|(batch, due)| batch.0 == *due)
-            .map(|it| it.0)
-            .collect()
-    }
-
-    fn learn(&mut self, batch: u64, Judged { specimen, outcome }: Judged, progress: &Progress) {
+    fn learn(&mut self, batch: u64, judged: Judged, progress: &Progress) {
+        let Judged { function, specimen, outcome } = judged;
         let (gpu_number, gpu) = self.gpus.for_batch(batch);
         let verdict = outcome.as_ref().map_or(Verdict::Match, |it| it.verdict);
         let was_slow = verdict == Verdict::Timeout && outcome.as_ref().is_some_and(|it| it.flaky);
-        self.steering.learn(gpu_number, &specimen, if was_slow { Verdict::Match } else { verdict });
+        let lesson = if was_slow { Verdict::Match } else { verdict };
+        self.steering.learn(gpu_number, &specimen, &function, lesson);
         *self.tally.verdicts.entry(verdict).or_default() += 1;
         self.tally.mutants += u64::from(specimen.is_mutant);
         let Some(outcome) = outcome else { return };
@@ -162,8 +133,9 @@ impl<'a> Search<'a> {
             }
             Verdict::Differs | Verdict::Equivalent if outcome.known.is_some() => {}
             _ if verdict.is_finding(self.plan.strict) => {
-                self.findings
-                    .add(&specimen, &gpu.target, outcome, |it| progress.announce_cause(it));
+                self.findings.add(&specimen, &function, &gpu.target, outcome, |it| {
+                    progress.announce_cause(it)
+                });
             }
             _ => {}
         }

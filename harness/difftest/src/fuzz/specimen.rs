@@ -1,6 +1,4 @@
-//! A function for llc, with what the Rust pass did to it.
-
-use std::sync::Arc;
+//! What a function has in it, and what the Rust pass did to it.
 
 use difftest_amdgpu::Opcode;
 use difftest_fold::{Step, StepKind};
@@ -8,9 +6,8 @@ use difftest_mir::Function;
 
 use crate::judge::panics;
 
-#[derive(Clone)]
 pub(super) struct Specimen {
-    pub function: Arc<Function>,
+    pub instructions: usize,
     /// The rules, guards and departures that decided, in a fixed order.
     pub steps: Vec<Step>,
     /// Each once.
@@ -19,14 +16,14 @@ pub(super) struct Specimen {
 }
 
 impl Specimen {
-    pub(super) fn new(function: Function, is_mutant: bool) -> Specimen {
+    pub(super) fn new(function: &Function, is_mutant: bool) -> Specimen {
         // A panic comes again when the function is judged, and is then its verdict.
         let trace = panics::catch(|| difftest_fold::run(&mut function.clone())).unwrap_or_default();
         let mut opcodes: Vec<Opcode> = function.all_insts().map(|it| function[it].opcode).collect();
         opcodes.sort_unstable();
         opcodes.dedup();
         Specimen {
-            function: Arc::new(function),
+            instructions: function.all_insts().count(),
             steps: trace.steps().collect(),
             opcodes,
             is_mutant,

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use difftest_amdgpu::Opcode;
 use difftest_fold::Step;
-use difftest_mir::Function;
+use difftest_generate::Printed;
 use rustc_hash::FxHashMap;
 
 use super::specimen::Specimen;
@@ -36,14 +36,14 @@ struct Record {
     cost: u64,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Steering {
     /// How many judged functions took both steps. A step paired with itself counts it alone.
     together: FxHashMap<(Step, Step), u64>,
     /// How many took the step on the GPU of this number.
     on_gpu: FxHashMap<(usize, Step), u64>,
     records: FxHashMap<Trait, Record>,
-    kept: BTreeMap<(usize, Step), Vec<Arc<Function>>>,
+    kept: BTreeMap<(usize, Step), Vec<Arc<Printed>>>,
 }
 
 impl Steering {
@@ -68,7 +68,7 @@ impl Steering {
         &self,
         gpu: usize,
         mut choose: impl FnMut(usize) -> usize,
-    ) -> Option<&Arc<Function>> {
+    ) -> Option<&Arc<Printed>> {
         let shelves: Vec<_> =
             self.kept.iter().skip_while(|it| it.0.0 < gpu).take_while(|it| it.0.0 == gpu).collect();
         let drawn = (0..3).filter(|_| !shelves.is_empty()).map(|_| shelves[choose(shelves.len())]);
@@ -76,7 +76,13 @@ impl Steering {
         functions.get(choose(functions.len()))
     }
 
-    pub(super) fn learn(&mut self, gpu: usize, specimen: &Specimen, verdict: Verdict) {
+    pub(super) fn learn(
+        &mut self,
+        gpu: usize,
+        specimen: &Specimen,
+        function: &Arc<Printed>,
+        verdict: Verdict,
+    ) {
         let cost = match verdict {
             Verdict::Match => 0,
             Verdict::Equivalent => u64::from(specimen.is_suspect()),
@@ -94,7 +100,7 @@ impl Steering {
             return;
         }
         pairs(&specimen.steps).for_each(|pair| *self.together.entry(pair).or_default() += 1);
-        let is_small = specimen.function.all_insts().count() <= MAX_KEPT_INSTRUCTIONS;
+        let is_small = specimen.instructions <= MAX_KEPT_INSTRUCTIONS;
         for &step in &specimen.steps {
             let count = self.on_gpu.entry((gpu, step)).or_default();
             *count += 1;
@@ -102,8 +108,8 @@ impl Steering {
                 let (shelf, slot) =
                     (self.kept.entry((gpu, step)).or_default(), *count as usize % KEPT);
                 match shelf.get_mut(slot) {
-                    Some(old) => *old = specimen.function.clone(),
-                    None => shelf.push(specimen.function.clone()),
+                    Some(old) => *old = function.clone(),
+                    None => shelf.push(function.clone()),
                 }
             }
         }
@@ -134,27 +140,28 @@ mod tests {
 
     use super::*;
 
-    fn specimens() -> impl Iterator<Item = Specimen> {
+    fn specimens() -> impl Iterator<Item = (Specimen, Arc<Printed>)> {
         let generator = Generator::new(Subtarget::new("amdgcn", "gfx900", ""));
-        (0..).map(move |seed| Specimen::new(generator.generate(seed), false))
+        let functions = (0..).map(move |seed| generator.generate(seed));
+        functions.map(|it| (Specimen::new(&it, false), Arc::new(Printed::new(&it))))
     }
 
     #[test]
     fn a_fault_that_keeps_coming_is_held_back_and_other_functions_are_not() {
         let mut specimens = specimens();
-        let suspect = specimens.find(Specimen::is_suspect).unwrap();
-        let other = specimens.find(|it| !it.is_suspect()).unwrap();
+        let (suspect, function) = specimens.find(|it| it.0.is_suspect()).unwrap();
+        let (other, _) = specimens.find(|it| !it.0.is_suspect()).unwrap();
         let mut steering = Steering::default();
         assert_eq!(steering.odds_against(&suspect), 1);
-        (0..10).for_each(|_| steering.learn(0, &suspect, Verdict::Crash));
+        (0..10).for_each(|_| steering.learn(0, &suspect, &function, Verdict::Crash));
         assert_eq!((steering.odds_against(&suspect), steering.odds_against(&other)), (1000, 1));
     }
 
     #[test]
     fn what_has_been_seen_is_familiar_only_on_its_gpu() {
-        let specimen = specimens().find(|it| !it.steps.is_empty()).unwrap();
+        let (specimen, function) = specimens().find(|it| !it.0.steps.is_empty()).unwrap();
         let mut steering = Steering::default();
-        steering.learn(0, &specimen, Verdict::Match);
+        steering.learn(0, &specimen, &function, Verdict::Match);
         assert_eq!([0, 1].map(|gpu| steering.familiarity(gpu, &specimen)), [1, 0]);
         assert_eq!([0, 1].map(|gpu| steering.to_mutate(gpu, |_| 0).is_some()), [true, false]);
     }

@@ -12,22 +12,10 @@ use crate::results::{
 /// One wrong definition can make every one of its uses a fault.
 const MAX_PROBLEMS: usize = 50;
 
-/// The interpreter's trials in a first look; see [`Effort::Sifting`].
-const FEW_TRIALS: u32 = 6;
-
-/// How hard the interpreter looks at an output.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Effort {
-    Full,
-    /// A few trials, and all of them only if those raise a suspicion. Among many functions of a
-    /// kind, that finds a fault sooner than looking hard at each.
-    Sifting,
-}
-
 /// Invalid code has no meaning to compare, so the interpreter runs only on what the verifier passes.
-pub(super) fn examine(input: &Function, output: &Function, side: Side, effort: Effort) -> Standing {
+pub(super) fn examine(input: &Function, output: &Function, side: Side) -> Standing {
     let faults = check::new_faults(input, output);
-    let Some(first) = faults.first() else { return interpret(input, output, side, effort) };
+    let Some(first) = faults.first() else { return interpret(input, output, side) };
     let problem = |fault: &Fault| Problem {
         side,
         verifier: Verifier::Difftest,
@@ -38,16 +26,9 @@ pub(super) fn examine(input: &Function, output: &Function, side: Side, effort: E
     Standing { problems, ..Standing::faulty(Verdict::Invalid, first.rule.message()) }
 }
 
-fn interpret(input: &Function, output: &Function, side: Side, effort: Effort) -> Standing {
-    let mut options = Options::default();
-    if effort == Effort::Sifting {
-        options.trials = FEW_TRIALS;
-    }
-    let comparison = check::compare(input, output, &options);
+fn interpret(input: &Function, output: &Function, side: Side) -> Standing {
+    let comparison = check::compare(input, output, &Options::default());
     let standing = match comparison.outcome {
-        check::Outcome::Suspect(_) if effort == Effort::Sifting => {
-            return interpret(input, output, side, Effort::Full);
-        }
         check::Outcome::Equivalent => Standing::default(),
         check::Outcome::Unconfirmed(reason) => Standing::doubtful(reason),
         check::Outcome::Suspect(reason) | check::Outcome::OutOfReach(reason) => {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::function::Hearing;
 use super::reader::{Reader, Unreadable};
 use super::standing::Standing;
-use super::{Effort, checks, panics};
+use super::{checks, panics};
 use crate::documents::Documents;
 use crate::llc::{FailureKind, Llc, REFERENCE_MAJOR};
 use crate::results::{Side, Verdict};
@@ -95,7 +95,7 @@ impl Outputs<'_> {
         }
         let reader = if side == Side::Llc { self.theirs } else { self.ours };
         match reader.function(hearing.name()) {
-            Ok(output) => (checks::examine(input, &output, side, Effort::Full), Some(output)),
+            Ok(output) => (checks::examine(input, &output, side), Some(output)),
             Err(error) => (self.unreadable(error, side), None),
         }
     }

@@ -87,7 +87,7 @@ impl Hearing {
         } else if self.is_unchanged(Side::Rust) {
             (self.llc, self.rust) = (Standing::unchanged(), Standing::unchanged());
         } else {
-            self.rust = checks::examine(&input, &output, Side::Rust, judge.effort_on_matches);
+            self.rust = checks::examine(&input, &output, Side::Rust);
             self.llc = self.rust.shared_with(Side::Llc);
         }
     }

@@ -10,6 +10,7 @@ mod pair;
 pub(crate) mod panics;
 mod reader;
 mod replay;
+mod sift;
 mod standing;
 
 use std::collections::HashSet;
@@ -19,7 +20,6 @@ use difftest_fold::Step;
 use difftest_mir::Reading;
 use rayon::prelude::*;
 
-use self::checks::Effort;
 use self::function::Hearing;
 pub(crate) use self::pair::judge_pair;
 use self::reader::Reader;
@@ -34,7 +34,6 @@ pub(crate) struct Judge<'a> {
     pub config: &'a Config,
     /// The departures from faults that are listed for this llc.
     listed: Vec<Step>,
-    effort_on_matches: Effort,
 }
 
 /// The MIR of one case, and what the results call it.
@@ -47,12 +46,7 @@ pub(crate) struct Source<'a> {
 impl<'a> Judge<'a> {
     pub(crate) fn new(llc: &'a Llc, config: &'a Config) -> Judge<'a> {
         let listed = config.known_faults.iter().flat_map(|it| it.departures(llc.version)).collect();
-        Judge { llc, config, listed, effort_on_matches: Effort::Full }
-    }
-
-    /// A judge that spends less on the functions for which both sides print the same.
-    pub(crate) fn sifting(&self) -> Judge<'a> {
-        Judge { effort_on_matches: Effort::Sifting, ..Judge::new(self.llc, self.config) }
+        Judge { llc, config, listed }
     }
 
     /// One outcome for each function of `mir`, in its order. `file` is only a name for the results.

@@ -83,7 +83,7 @@ impl Pair<'_> {
         if before.normalized == after.normalized {
             return Standing::unchanged();
         }
-        let mut standing = checks::examine(&input, &output, Side::Llc, checks::Effort::Full);
+        let mut standing = checks::examine(&input, &output, Side::Llc);
         checks::doubt_unseen_changes(&mut standing, before, after);
         standing
     }

@@ -27,6 +27,10 @@ pub(crate) const REFERENCE_MAJOR: u32 = 22;
 /// A debug build on a cold network disk is slow to start, whatever time a case is allowed.
 const PROBE_TIME: Duration = Duration::from_secs(30);
 
+/// Asks glibc to give llc a heap of huge pages.
+const HUGE_PAGES: (&str, &str) =
+    ("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=33554432");
+
 /// An llc that starts and has the AMDGPU target.
 #[derive(Debug)]
 pub(crate) struct Llc {
@@ -36,6 +40,7 @@ pub(crate) struct Llc {
     pub description: String,
     pub has_assertions: bool,
     pub limits: Limits,
+    has_huge_pages: bool,
     class_numbers: OnceLock<asm_classes::ClassNumbers>,
 }
 
@@ -86,6 +91,7 @@ impl Llc {
             description,
             has_assertions,
             limits,
+            has_huge_pages: false,
             class_numbers: OnceLock::new(),
         })
     }
@@ -101,6 +107,12 @@ impl Llc {
         }
     }
 
+    /// The same program, a quarter faster for having fewer page faults. A stray read in llc may
+    /// then end differently, so this is only for a search whose findings are judged again.
+    pub(crate) fn with_huge_pages(&self) -> Llc {
+        Llc { has_huge_pages: true, ..self.with_limits(self.limits) }
+    }
+
     /// `given` is what the user gave for `--llc`.
     pub(crate) fn for_report(&self, given: Option<&Path>) -> results::Llc {
         results::Llc {
@@ -114,7 +126,10 @@ impl Llc {
     /// Runs llc with `args` on `input`, which it reads from standard input.
     pub(crate) fn run(&self, args: &[String], input: &[u8]) -> Result<Finished> {
         // Symbolizing a stack takes seconds, and the exported names are printed without it.
-        let command = duct::cmd(&self.path, args).env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        let mut command = duct::cmd(&self.path, args).env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        if self.has_huge_pages {
+            command = command.env(HUGE_PAGES.0, HUGE_PAGES.1);
+        }
         process::capture(&command, input, self.limits)
             .with_context(|| format!("cannot run {}", self.path.display()))
     }

@@ -92,7 +92,8 @@ impl<F: FnMut(&Reduced)> Reduction<'_, F> {
     fn run(&mut self, judge: &Judge, finding: &Outcome) -> Result<()> {
         let whole = self.best.clone();
         let thorough = Oracle::thorough(judge, finding);
-        let hasty_llc = oracle::hasty_llc(judge.llc, finding, self.mir, self.target)?;
+        let hasty_llc =
+            oracle::hasty_llc(&judge.llc.with_huge_pages(), finding, self.mir, self.target)?;
         let hasty_judge = Judge::new(&hasty_llc, judge.config);
         // The second search is only for when the result of the first does not stand up.
         for oracle in [&Oracle::hasty(&hasty_judge, finding), &thorough] {

@@ -29,6 +29,10 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
 
     let Origin { value, is_shifted } = Origin::of(func, operand);
     let def = pass.need(func.def(value), Departure::ModifierOfUndef)?;
+    // Only a replay has such a copy. llc reads its source as a register.
+    if func[def].opcode == op::COPY && moves::copied(func, def).is_none() {
+        return pass.stop(Departure::ConstFoldCopyOfFrameIndex);
+    }
     let has_like_clamp = clamp_kind(&func[def]) == clamp_kind(max);
     let bit =
         pass.need(func.slot(def, Clamp).filter(|_| has_like_clamp), Guard::NoRoomForModifier)?;

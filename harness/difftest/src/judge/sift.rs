@@ -1,0 +1,59 @@
+//! Judging many functions of a kind, of which only those that do not match are wanted.
+//!
+//! Where both sides print the same, the interpreter has a few trials, and all of them only if those
+//! raise a suspicion. That finds a fault sooner than looking hard at each function.
+
+use anyhow::Result;
+use difftest_check::{self as check, Options};
+use difftest_mir::{Reading, Style, print_function};
+use rayon::prelude::*;
+
+use super::reader::Reader;
+use super::{Judge, Source, panics};
+use crate::documents::{Document, Documents};
+use crate::llc::Answer;
+use crate::results::{Outcome, Verdict};
+use crate::target::Target;
+
+const FEW_TRIALS: u32 = 6;
+
+impl Judge<'_> {
+    /// One entry for each function of the source, in its order. A match has no outcome.
+    pub(crate) fn sift(&self, source: Source, target: &Target) -> Result<Vec<Option<Outcome>>> {
+        let file = Documents::split(source.mir);
+        let answers = self.llc.fold(&file, target)?;
+        let mir = self.llc.in_our_numbers(source.mir);
+        let is_open: Vec<bool> =
+            Reader::with(source.name, &mir, target, Reading::AnyRelease, |input| {
+                let is_open = |(function, answer): (&Document, &Answer)| {
+                    panics::catch(|| self.is_plain_match(function, answer, input)) != Ok(true)
+                };
+                file.functions.par_iter().zip(&answers).map(is_open).collect()
+            });
+        let all = file.functions.into_iter().zip(answers).zip(&is_open);
+        let (functions, answers): (Vec<_>, Vec<_>) = all.filter(|it| *it.1).map(|it| it.0).unzip();
+        let mut outcomes =
+            self.judge_source(source, target, &functions, answers, true)?.into_iter();
+        let outcome = |&is_open: &bool| {
+            is_open.then(|| outcomes.next()).flatten().filter(|it| it.verdict != Verdict::Match)
+        };
+        Ok(is_open.iter().map(outcome).collect())
+    }
+
+    fn is_plain_match(&self, function: &Document, answer: &Answer, reader: &Reader) -> bool {
+        let (Some(theirs), None) = (&answer.output, &answer.failure) else { return false };
+        let Ok(input) = reader.function(&function.name) else { return false };
+        let mut output = input.clone();
+        difftest_fold::run(&mut output);
+        let (ours, normalizer) = (print_function(&output, Style::Full), &self.config.normalizer);
+        let mut options = Options::default();
+        (options.trials, options.minimize) = (FEW_TRIALS, false);
+        input.is_ssa()
+            && (ours == *theirs || normalizer.normalize(&ours) == normalizer.normalize(theirs))
+            && check::new_faults(&input, &output).is_empty()
+            && matches!(
+                check::compare(&input, &output, &options).outcome,
+                check::Outcome::Equivalent | check::Outcome::Unconfirmed(_)
+            )
+    }
+}
