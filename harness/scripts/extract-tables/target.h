@@ -1,6 +1,7 @@
 // Access to the AMDGPU target for one GPU, and the shared means of writing a table.
 #pragma once
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/CodeGen/TargetInstrInfo.h"
 #include "llvm/CodeGen/TargetRegisterInfo.h"
 #include "llvm/CodeGen/TargetSubtargetInfo.h"
