@@ -142,11 +142,12 @@ fn uses_can_take(pass: &Pass, old: VReg, new: VReg) -> bool {
             (Some(wanted), Some(index)) => class.has_part_in(index, wanted) && fits_bus(),
             (Some(wanted), None) => wanted.includes(class) && fits_bus(),
             (None, Some(index)) if class.part(index).is_none() => false,
-            // A COPY converts between sizes. A REG_SEQUENCE or a PHI does not.
-            (None, _) if user.opcode == op::REG_SEQUENCE || user.opcode.is_phi() => {
-                class.bits() == old_class.bits()
+            // A COPY converts between sizes. Any other use without a class reads all that it is given.
+            (None, _) => {
+                user.opcode == op::COPY
+                    || user.opcode.is_debug()
+                    || class.bits() == old_class.bits()
             }
-            (None, _) => true,
         }
     };
     old_class.includes(class) || func.uses(old).all(takes)

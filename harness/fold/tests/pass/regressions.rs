@@ -38,6 +38,11 @@ const RIGHT: &[(&str, &[&str])] = &[
         "clamp-kill-flag-in-loop",
         &["V_ADD_F32_e64 0, %0, 0, %1, 1, 0", "V_SUB_F32_e64 0, %5, 0, %4,"],
     ),
+    (
+        "clamp-of-copied-frame-index",
+        &["%2:vgpr_32 = V_MOV_B32_e32 %stack.0", "V_MAX_F32_e64 0, %2"],
+    ),
+    ("clamp-of-low-half", &["0, %0, 1, %0, 0, 0", "%3:vgpr_16 = COPY %1", "implicit %3"]),
     ("clamp-through-copy-other-user", &["V_ADD_F32_e64 0, %0, 0, %1, 0, 0", "V_MAX_F32_e64"]),
     ("cndmask-b64-same-imm", &["%1:vreg_64 = V_MOV_B64_PSEUDO 7, implicit $exec"]),
     ("cndmask-move-without-exec", &["%1:vgpr_32 = V_MOV_B32_e32 7, implicit $exec"]),
