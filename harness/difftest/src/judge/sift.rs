@@ -1,11 +1,11 @@
 //! Judging many functions of a kind, of which only those that do not match are wanted.
 //!
-//! Where both sides print the same, the interpreter has a few trials, and all of them only if those
-//! raise a suspicion. That finds a fault sooner than looking hard at each function.
+//! Where both sides print the same, the interpreter has only a few trials. That finds a fault
+//! sooner than looking hard at each function. Whatever is not plainly a match is judged in full.
 
 use anyhow::Result;
 use difftest_check::{self as check, Options};
-use difftest_mir::{Reading, Style, print_function};
+use difftest_mir::{Function, Reading, Style, print_function};
 use rayon::prelude::*;
 
 use super::reader::Reader;
@@ -15,7 +15,8 @@ use crate::llc::Answer;
 use crate::results::{Outcome, Verdict};
 use crate::target::Target;
 
-const FEW_TRIALS: u32 = 6;
+/// The interpreter's trials in a first look, and in a second one after a suspicion.
+const TRIALS: [u32; 2] = [6, 16];
 
 impl Judge<'_> {
     /// One entry for each function of the source, in its order. A match has no outcome.
@@ -46,14 +47,20 @@ impl Judge<'_> {
         let mut output = input.clone();
         difftest_fold::run(&mut output);
         let (ours, normalizer) = (print_function(&output, Style::Full), &self.config.normalizer);
-        let mut options = Options::default();
-        (options.trials, options.minimize) = (FEW_TRIALS, false);
         input.is_ssa()
             && (ours == *theirs || normalizer.normalize(&ours) == normalizer.normalize(theirs))
             && check::new_faults(&input, &output).is_empty()
-            && matches!(
-                check::compare(&input, &output, &options).outcome,
-                check::Outcome::Equivalent | check::Outcome::Unconfirmed(_)
-            )
+            && !is_miscompiled(&input, &output)
     }
+}
+
+fn is_miscompiled(input: &Function, output: &Function) -> bool {
+    let look = |trials: u32| {
+        let mut options = Options::default();
+        (options.trials, options.minimize) = (trials, false);
+        check::compare(input, output, &options).outcome
+    };
+    let mut outcomes = TRIALS.into_iter().map(look);
+    let conclusion = outcomes.find(|it| !matches!(it, check::Outcome::Suspect(_)));
+    matches!(conclusion, Some(check::Outcome::Miscompile(_)))
 }
