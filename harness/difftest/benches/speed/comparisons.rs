@@ -12,6 +12,10 @@ use crate::table::{Table, Target};
 use crate::{Bench, shapes};
 
 const LARGE_FILE: &str = "libraries/ocml-gfx900.mir";
+const DESPITE_FINDINGS: &str = r#""$@" || [ $? = 1 ]"#;
+/// Some batches make llc die, hang or allocate without end.
+const DESPITE_FAULTS: &str =
+    r#"ulimit -t 10; ulimit -v 2097152; LLVM_DISABLE_SYMBOLIZATION=1 "$@" 2>/dev/null; true"#;
 
 pub(crate) fn large_file(bench: &Bench, wide: &Path, table: &mut Table) -> Result<()> {
     let costs = bench.side_by_side(5, folds(bench, &wide.join(LARGE_FILE))?)?;
@@ -53,8 +57,41 @@ config.environment['LLVM_DISABLE_SYMBOLIZATION'] = '1'
 }
 
 pub(crate) fn wide(bench: &Bench, wide: &Path, scratch: &Path, table: &mut Table) -> Result<()> {
+    let alone = each_run_line(bench, wide, scratch)?.arg(&bench.llc);
+    let ours = bench.full_run(wide, &bench.llc, &scratch.join("out"));
+    let costs = bench.side_by_side(1, [ours, alone])?;
+    table.ratios(
+        "a run of the wide corpus / llc alone",
+        costs,
+        Target { time: 1.25, memory: None },
+    );
+    Ok(())
+}
+
+pub(crate) fn fuzz(bench: &Bench, scratch: &Path, table: &mut Table) -> Result<()> {
+    let batches = scratch.join("batches");
+    let search = Program::new("sh")
+        .args(["-c", DESPITE_FINDINGS, "sh"])
+        .arg(&bench.difftest)
+        .args(["fuzz", "--seed=1", &format!("--count={}", bench.functions)])
+        .arg(format!("--jobs={}", bench.jobs))
+        .args(["--llc".as_ref(), &*bench.llc, "--out".as_ref(), &scratch.join("out")])
+        .arg("--save-batches")
+        .arg(&batches)
+        .measure()?;
+    let alone = each_run_line(bench, &batches, scratch)?
+        .args(["sh", "-c", DESPITE_FAULTS, "sh"])
+        .arg(&bench.llc)
+        .measure()?;
+    let work = format!("fuzzing {} functions / llc alone", bench.functions);
+    table.ratios(&work, [search, alone], Target { time: 2.0, memory: None });
+    Ok(())
+}
+
+/// Gives each case's arguments for llc to the program that is added to this one.
+fn each_run_line(bench: &Bench, folder: &Path, scratch: &Path) -> Result<Program> {
     let mut cases = Vec::new();
-    for entry in WalkDir::new(wide).follow_links(true) {
+    for entry in WalkDir::new(folder).follow_links(true) {
         let entry = entry?;
         if entry.path().extension().is_some_and(|it| it == "mir") {
             cases.push((Reverse(entry.metadata()?.len()), entry.into_path()));
@@ -70,15 +107,7 @@ pub(crate) fn wide(bench: &Bench, wide: &Path, scratch: &Path, table: &mut Table
     let list = scratch.join("arguments");
     fs::write(&list, lines)?;
     let jobs = bench.jobs.to_string();
-    let alone = Program::new("xargs").args(["-L1", "-P", &jobs, "-a"]).arg(list).arg(&bench.llc);
-    let ours = bench.full_run(wide, &bench.llc, &scratch.join("out"));
-    let costs = bench.side_by_side(1, [ours, alone])?;
-    table.ratios(
-        "a run of the wide corpus / llc alone",
-        costs,
-        Target { time: 1.25, memory: None },
-    );
-    Ok(())
+    Ok(Program::new("xargs").args(["-L1", "-P", &jobs, "-a"]).arg(list))
 }
 
 /// `difftest fold` and llc, each with the case's own flags.

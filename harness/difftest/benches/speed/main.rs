@@ -41,6 +41,9 @@ struct Bench {
     /// How often each side runs [default: by row]
     #[arg(long)]
     rounds: Option<NonZeroUsize>,
+    /// How many functions the row `fuzz` makes
+    #[arg(long, default_value_t = 1_000_000)]
+    functions: u64,
     /// `cargo bench` passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -57,6 +60,7 @@ enum Row {
     Blocks,
     Files,
     Index,
+    Fuzz,
 }
 
 fn main() -> Result<ExitCode> {
@@ -87,6 +91,7 @@ impl Bench {
             Row::Uses => scaling::one_function(self, shapes::USES, scratch, table),
             Row::Blocks => scaling::one_function(self, shapes::BLOCKS, scratch, table),
             Row::Files => scaling::files(self, scratch, table),
+            Row::Fuzz => comparisons::fuzz(self, scratch, table),
             Row::Index => browser::index(self, scratch, table),
         }
     }
