@@ -127,3 +127,11 @@ fn the_zeros_are_one_value_only_under_nsz() {
     equivalent("gfx900", &body.replace('?', "nsz"));
     assert_eq!(miscompile("gfx900", &body.replace('?', "")).actual.hex(), "0x80000000");
 }
+
+#[test]
+fn an_undefined_high_half_may_make_a_nan() {
+    let lines = "%2:vgpr_32 = V_FMA_MIXLO_F16 0, %0, 0, %1, 0, %0, 1, %0, 0, 0;f
+        <<%3:vgpr_32 = V_MAX_F16_fake16_e64 0, %2, 0, %2, 1, 0;f|>>
+        %9:vgpr_32 = V_FMAC_F32_e32 $vgpr3, %1, <<%3|%2>>;f";
+    doubted("gfx1100", &observing(lines), "depends on an undefined one");
+}

@@ -166,7 +166,8 @@ impl Machine<'_> {
                 let plain = canonical(format, *bits, step.finish, self.program.mode);
                 *bits = modify(format, plain, step.finish, self.program.mode);
                 modified |= *bits != plain && lanes.contains(lane);
-                if let Undefined::Probe(_) = state.undefined {
+                // Undefined ones make a NaN, which one probe must spell as the output would.
+                if let Undefined::Probe(0 | 1 | 4..) = state.undefined {
                     *bits = any_equal(format, *bits, step.finish, state);
                 }
             }

@@ -53,7 +53,7 @@ impl Registers {
         self.words[slot::UNDEFINED as usize].lanes = [state.undefined(1); LANES];
         self.junk = (!agreeable).then(|| state.junk());
         self.noise = None;
-        if let Undefined::Probe(2..) = state.undefined {
+        if let Undefined::Probe(4..) = state.undefined {
             self.noise = Some(Cell::new(state.junk().into()));
             for slot in (0..homes.len()).filter(|&slot| homes[slot] == Home::Virtual) {
                 self.words[slot].lanes =

@@ -32,7 +32,8 @@ pub(crate) enum Undefined {
     Agreeable,
     /// Junk, which shows a rewrite that relies on the undefined.
     Hostile,
-    /// The nth of many choices. A bit that differs between them is not defined.
+    /// The nth of many choices. A bit that differs between them is not defined. The first four
+    /// are all zeros and all ones, twice; the rest are random.
     Probe(u32),
 }
 
@@ -120,8 +121,8 @@ impl State<'_> {
     pub(crate) fn undefined(&self, key: u64) -> u32 {
         match self.undefined {
             Undefined::Agreeable | Undefined::Hostile => self.draw(key),
-            Undefined::Probe(0) => 0,
-            Undefined::Probe(1) => !0,
+            Undefined::Probe(0 | 2) => 0,
+            Undefined::Probe(1 | 3) => !0,
             Undefined::Probe(number) => mix(mix(self.seed, key), number.into()) as u32,
         }
     }
