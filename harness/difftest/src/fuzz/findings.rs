@@ -108,15 +108,13 @@ impl Findings {
         &mut self,
         judge: &Judge,
         most: usize,
-        mut announce: impl FnMut(&Finding),
+        announce: impl FnMut(&Finding),
     ) -> Result<()> {
         let due: Vec<Cause> = self.pending.keys().rev().take(most).cloned().collect();
-        for turn in due.chunks(rayon::current_num_threads()) {
-            let started = Instant::now();
-            let pending = turn.iter().filter_map(|it| self.pending.remove_entry(it)).collect();
-            self.settle_together(judge, pending, &mut announce)?;
-            self.spent = (self.spent.0 + started.elapsed(), self.spent.1 + 1);
-        }
+        let pending = due.iter().filter_map(|it| self.pending.remove_entry(it)).collect();
+        let (started, turns) = (Instant::now(), due.len().div_ceil(rayon::current_num_threads()));
+        self.settle_together(judge, pending, announce)?;
+        self.spent = (self.spent.0 + started.elapsed(), self.spent.1 + turns as u32);
         Ok(())
     }
 

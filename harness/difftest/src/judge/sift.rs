@@ -5,6 +5,7 @@
 
 use anyhow::Result;
 use difftest_check::{self as check, Options};
+use difftest_fold::StepKind;
 use difftest_mir::{Function, Reading, Style, print_function};
 use rayon::prelude::*;
 
@@ -45,12 +46,14 @@ impl Judge<'_> {
         let (Some(theirs), None) = (&answer.output, &answer.failure) else { return false };
         let Ok(input) = reader.function(&function.name) else { return false };
         let mut output = input.clone();
-        difftest_fold::run(&mut output);
+        let has_folds =
+            difftest_fold::run(&mut output).steps().any(|it| it.kind() == StepKind::Rule);
         let (ours, normalizer) = (print_function(&output, Style::Full), &self.config.normalizer);
         input.is_ssa()
             && (ours == *theirs || normalizer.normalize(&ours) == normalizer.normalize(theirs))
-            && check::new_faults(&input, &output).is_empty()
-            && !is_miscompiled(&input, &output)
+            && (!has_folds && ours == print_function(&input, Style::Full)
+                || check::new_faults(&input, &output).is_empty()
+                    && !is_miscompiled(&input, &output))
     }
 }
 
