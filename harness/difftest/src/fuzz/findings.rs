@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use difftest_generate::Printed;
-use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::cause::Cause;
@@ -42,6 +41,29 @@ struct Pending {
     target: Target,
     outcome: Outcome,
     count: u64,
+}
+
+/// A pending cause whose turn has come. Any thread can reduce it.
+pub(super) struct Due {
+    seen_as: Cause,
+    pending: Pending,
+}
+
+pub(super) struct Reduction {
+    of: Due,
+    reduced: Reduced,
+    time: Duration,
+}
+
+impl Due {
+    /// After Ctrl-C, the case is as far as it has come.
+    pub(super) fn reduce(self, judge: &Judge) -> Result<Reduction> {
+        let Pending { mir, target, outcome, .. } = &self.pending;
+        let budget = if outcome.known.is_some() { BUDGET_IF_KNOWN } else { BUDGET };
+        let started = Instant::now();
+        let reduced = reduce::reduce(judge, mir, target, outcome, budget, |_| {})?;
+        Ok(Reduction { of: self, reduced, time: started.elapsed() })
+    }
 }
 
 pub(super) struct Findings {
@@ -98,53 +120,38 @@ impl Findings {
 
     /// A guess at how long it will take to reduce all that is pending.
     pub(super) fn time_to_settle(&self) -> Duration {
-        let (time, turns) = self.spent;
-        time / turns * self.pending.len().div_ceil(rayon::current_num_threads()) as u32
+        let (time, reductions) = self.spent;
+        time / reductions * self.pending.len().div_ceil(rayon::current_num_threads()) as u32
     }
 
-    /// Reduces and saves up to `most` of what is pending, new causes first. After Ctrl-C, saves each
-    /// as far as it has come.
-    pub(super) fn settle(
-        &mut self,
-        judge: &Judge,
-        most: usize,
-        announce: impl FnMut(&Finding),
-    ) -> Result<()> {
-        let due: Vec<Cause> = self.pending.keys().rev().take(most).cloned().collect();
-        let pending = due.iter().filter_map(|it| self.pending.remove_entry(it)).collect();
-        let (started, turns) = (Instant::now(), due.len().div_ceil(rayon::current_num_threads()));
-        self.settle_together(judge, pending, announce)?;
-        self.spent = (self.spent.0 + started.elapsed(), self.spent.1 + turns as u32);
-        Ok(())
+    /// Takes up to `most` of what is pending, new causes first.
+    pub(super) fn take_due(&mut self, most: usize) -> Vec<Due> {
+        std::iter::from_fn(|| self.pending.pop_last())
+            .take(most)
+            .map(|(seen_as, pending)| Due { seen_as, pending })
+            .collect()
     }
 
-    fn settle_together(
+    /// Saves the case and calls `announce`, unless its cause turns out to have one.
+    pub(super) fn keep(
         &mut self,
-        judge: &Judge,
-        pending: Vec<(Cause, Pending)>,
-        mut announce: impl FnMut(&Finding),
+        reduction: Reduction,
+        llc: &Llc,
+        announce: impl FnOnce(&Finding),
     ) -> Result<()> {
-        let reduce = |(_, it): &(Cause, Pending)| {
-            let budget = if it.outcome.known.is_some() { BUDGET_IF_KNOWN } else { BUDGET };
-            reduce::reduce(judge, &it.mir, &it.target, &it.outcome, budget, |_| {})
-        };
-        let reduced: Vec<Reduced> =
-            pending.par_iter().with_max_len(1).map(reduce).collect::<Result<_>>()?;
-        for ((seen_as, pending), reduced) in pending.into_iter().zip(reduced) {
-            let specimen =
-                parse_all(&reduced.mir, &pending.target).pop().map(|it| Specimen::new(&it, false));
-            let cause =
-                specimen.map_or(seen_as.clone(), |it| Cause::of_reduced(&reduced.outcome, &it));
-            self.reduced_to.insert(seen_as, cause.clone());
-            if let Some(finding) = self.found.get_mut(&cause) {
-                finding.count += pending.count;
-                continue;
-            }
-            let finding =
-                Finding { count: pending.count, ..self.save(&cause, reduced, judge.llc)? };
-            announce(&finding);
-            self.found.insert(cause, finding);
+        let Reduction { of: Due { seen_as, pending }, reduced, time } = reduction;
+        self.spent = (self.spent.0 + time, self.spent.1 + 1);
+        let specimen =
+            parse_all(&reduced.mir, &pending.target).pop().map(|it| Specimen::new(&it, false));
+        let cause = specimen.map_or(seen_as.clone(), |it| Cause::of_reduced(&reduced.outcome, &it));
+        self.reduced_to.insert(seen_as, cause.clone());
+        if let Some(finding) = self.found.get_mut(&cause) {
+            finding.count += pending.count;
+            return Ok(());
         }
+        let finding = Finding { count: pending.count, ..self.save(&cause, reduced, llc)? };
+        announce(&finding);
+        self.found.insert(cause, finding);
         Ok(())
     }
 

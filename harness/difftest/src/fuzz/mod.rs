@@ -14,12 +14,13 @@ use std::path::Path;
 use std::time::Instant;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use self::batch::Judged;
-use self::findings::Findings;
+use self::findings::{Findings, Reduction};
 pub(crate) use self::gpus::Gpus;
 use self::progress::Progress;
-use self::round::Round;
+use self::round::{Done, Judges, Round};
 use self::steering::Steering;
 use self::tally::Tally;
 use crate::judge::Judge;
@@ -75,38 +76,53 @@ impl<'a> Search<'a> {
     pub(crate) fn run(&mut self) -> Result<()> {
         let progress = Progress::start();
         let ending = self.run_rounds(&progress);
-        let rest = self.reduce(usize::MAX, &progress);
+        let rest = self.reduce_the_rest(&progress);
         ending.and(rest).and(process::check_interrupt())
     }
 
     fn run_rounds(&mut self, progress: &Progress) -> Result<()> {
         let llc = self.judge.llc.with_huge_pages();
-        let judge = Judge::new(&llc, self.judge.config);
-        let mut first = 0;
+        let of_batches = &Judge::new(&llc, self.judge.config);
+        let judges = Judges { of_cases: self.judge, of_batches };
+        let mut batches = 0..0;
         loop {
-            let length = (first / 2).clamp(2, MAX_ROUND);
+            let due = self
+                .findings
+                .take_due(((batches.end - batches.start) / BATCHES_PER_REDUCTION) as usize);
+            batches = batches.end..batches.end + (batches.end / 2).clamp(2, MAX_ROUND);
             let round = Round {
                 plan: self.plan,
-                batches: first..first + length,
+                batches: batches.clone(),
                 reserve: self.findings.time_to_settle(),
                 steering: self.steering.clone(),
             };
-            let is_whole = round.judge(&judge, self.gpus, |number, judged| {
-                progress.advance(judged.len() as u64);
-                judged.into_iter().for_each(|it| self.learn(number, it, progress));
+            let is_whole = round.run(due, judges, self.gpus, |done| {
+                match done {
+                    Done::Reduced(reduction) => self.keep(*reduction, progress)?,
+                    Done::Judged { batch, functions } => {
+                        progress.advance(functions.len() as u64);
+                        functions.into_iter().for_each(|it| self.learn(batch, it, progress));
+                    }
+                }
                 progress.set_status(self.status());
+                Ok(())
             })?;
             if !is_whole {
                 return Ok(());
             }
-            self.reduce((length / BATCHES_PER_REDUCTION) as usize, progress)?;
-            first += length;
         }
     }
 
-    fn reduce(&mut self, most: usize, progress: &Progress) -> Result<()> {
+    fn reduce_the_rest(&mut self, progress: &Progress) -> Result<()> {
         progress.set_status(self.status());
-        self.findings.settle(self.judge, most, |finding| progress.announce_case(finding))
+        let due = self.findings.take_due(usize::MAX).into_par_iter().with_max_len(1);
+        let reductions: Vec<Reduction> =
+            due.map(|it| it.reduce(self.judge)).collect::<Result<_>>()?;
+        reductions.into_iter().try_for_each(|it| self.keep(it, progress))
+    }
+
+    fn keep(&mut self, reduction: Reduction, progress: &Progress) -> Result<()> {
+        self.findings.keep(reduction, self.judge.llc, |finding| progress.announce_case(finding))
     }
 
     fn learn(&mut self, batch: u64, judged: Judged, progress: &Progress) {

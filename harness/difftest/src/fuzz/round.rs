@@ -1,17 +1,17 @@
-//! Judging several batches at once.
+//! Reducing some findings and judging several batches, all at once.
 //!
-//! The batches of a round depend only on the seed and on earlier rounds, and are handed on in their
+//! The work of a round depends only on the seed and on earlier rounds, and is handed on in its
 //! order. So neither the number of threads nor their speed changes which functions are made.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc;
+use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
 use super::batch::{self, Batch, Judged};
+use super::findings::{Due, Reduction};
 use super::steering::Steering;
 use super::{Gpus, Plan};
 use crate::judge::Judge;
@@ -25,50 +25,84 @@ pub(super) struct Round<'a> {
     pub steering: Steering,
 }
 
+/// Who judges what: a case must show its finding with llc as users start it.
+#[derive(Clone, Copy)]
+pub(super) struct Judges<'a> {
+    pub of_cases: &'a Judge<'a>,
+    pub of_batches: &'a Judge<'a>,
+}
+
+enum Job {
+    Reduce(Box<Due>),
+    Judge { batch: u64, size: u64 },
+}
+
+pub(super) enum Done {
+    Reduced(Box<Reduction>),
+    Judged { batch: u64, functions: Vec<Judged> },
+}
+
 impl Round<'_> {
-    /// Gives `learn` each batch and its number, without a gap. Says whether that was all of them,
-    /// or the search is over.
+    /// Gives `learn` each reduction and then each batch, without a gap. Says whether that was all
+    /// of them, or the search is over.
     ///
     /// A batch is handed on as soon as its turn comes: starting llc costs more the more we hold.
-    pub(super) fn judge(
+    pub(super) fn run(
         &self,
-        judge: &Judge,
+        due: Vec<Due>,
+        judges: Judges,
         gpus: &Gpus,
-        mut learn: impl FnMut(u64, Vec<Judged>),
+        mut learn: impl FnMut(Done) -> Result<()>,
     ) -> Result<bool> {
-        let next = &AtomicU64::new(self.batches.start);
-        let judge_next = || {
-            let number = next.fetch_add(1, Ordering::Relaxed);
-            let size = Some(self.size_of(number)).filter(|&size| size > 0)?;
-            let batch = Batch::new(self.plan.seed, number, gpus, &self.steering);
-            let judged = batch.judge(size, judge, self.plan.copies);
-            if judged.is_err() {
-                next.store(self.batches.end, Ordering::Relaxed);
-            }
-            Some((number, judged))
+        let total = due.len() + self.batches.clone().count();
+        let batches = self.batches.clone().map_while(|batch| {
+            let size = self.size_of(batch);
+            (size > 0).then_some(Job::Judge { batch, size })
+        });
+        let jobs = due.into_iter().map(|it| Job::Reduce(Box::new(it))).chain(batches.fuse());
+        let jobs = &Mutex::new(jobs.enumerate());
+        let do_next = || {
+            let (turn, job) = jobs.lock().unwrap_or_else(PoisonError::into_inner).next()?;
+            Some((turn, self.work(job, judges, gpus)))
         };
         let (sender, finished) = mpsc::channel();
         rayon::in_place_scope(|scope| {
             scope.spawn_broadcast(move |_, _| {
-                // The receiver goes only after an error, which is reported.
-                let _ = std::iter::from_fn(judge_next).try_for_each(|it| sender.send(it));
+                for (turn, done) in std::iter::from_fn(do_next) {
+                    let has_failed = done.is_err();
+                    // The receiver goes only after an error, which is reported.
+                    if sender.send((turn, done)).is_err() || has_failed {
+                        break;
+                    }
+                }
             });
-            let (mut due, mut early) = (self.batches.start, BTreeMap::new());
-            for (number, judged) in finished {
-                early.insert(number, judged);
-                while let Some(judged) = early.remove(&due) {
-                    learn(due, judged?);
-                    due += 1;
+            let (mut next, mut early) = (0, BTreeMap::new());
+            for (turn, done) in finished {
+                early.insert(turn, done);
+                while let Some(done) = early.remove(&next) {
+                    learn(done?)?;
+                    next += 1;
                 }
             }
-            Ok(due == self.batches.end)
+            Ok(next == total)
         })
     }
 
-    /// How many functions a batch is to have. None, once the round or the search is over.
+    fn work(&self, job: Job, judges: Judges, gpus: &Gpus) -> Result<Done> {
+        Ok(match job {
+            Job::Reduce(due) => Done::Reduced(Box::new(due.reduce(judges.of_cases)?)),
+            Job::Judge { batch, size } => {
+                let chosen = Batch::new(self.plan.seed, batch, gpus, &self.steering);
+                let functions = chosen.judge(size, judges.of_batches, self.plan.copies)?;
+                Done::Judged { batch, functions }
+            }
+        })
+    }
+
+    /// How many functions a batch is to have. None, once the search is over.
     fn size_of(&self, batch: u64) -> u64 {
         let is_late = self.plan.deadline.is_some_and(|it| Instant::now() + self.reserve >= it);
-        if batch >= self.batches.end || batch > 0 && is_late {
+        if batch > 0 && is_late {
             return 0;
         }
         let count = self.plan.count.unwrap_or(u64::MAX);
