@@ -73,7 +73,7 @@ pub(crate) fn fuzz(bench: &Bench, scratch: &Path, table: &mut Table) -> Result<(
     let search = Program::new("sh")
         .args(["-c", DESPITE_FINDINGS, "sh"])
         .arg(&bench.difftest)
-        .args(["fuzz", "--seed=1", &format!("--count={}", bench.functions)])
+        .args(["fuzz", "--strict", "--seed=1", &format!("--count={}", bench.functions)])
         .arg(format!("--jobs={}", bench.jobs))
         .args(["--llc".as_ref(), &*bench.llc, "--out".as_ref(), &scratch.join("out")])
         .arg("--save-batches")
