@@ -55,6 +55,25 @@ fn the_reference_llc() {
 }
 
 #[test]
+fn a_fault_is_known_in_the_forms_that_its_case_does_not_show() {
+    let case = "cases/regressions/agpr-reg-sequence-through-physreg.mir";
+    let case = fs::read_to_string(repository(case)).unwrap();
+    let load = "$vgpr2_vgpr3 = GLOBAL_LOAD_DWORDX2 %1, 8, 0, implicit $exec";
+    let store = "GLOBAL_STORE_DWORDX2 %1, %3, 0, 0, implicit $exec";
+    let cycle = case.replace(load, "").replace(store, "$vgpr2_vgpr3 = COPY %3");
+    let read_too_early = case
+        .replace("$vgpr2_vgpr3 = COPY %2", "")
+        .replace(store, &format!("{store}\n    $vgpr2_vgpr3 = COPY %2"));
+
+    let sandbox = Sandbox::new();
+    sandbox.write("cycle.mir", cycle);
+    sandbox.write("early.mir", read_too_early);
+    sandbox.run("--timeout 3 cycle.mir early.mir").exits(0);
+    let known = |verdict| format!("{verdict} agpr-reg-sequence-through-physreg");
+    assert_eq!(sandbox.rows(&["verdict", "known"]), ["timeout", "miscompile"].map(known));
+}
+
+#[test]
 fn the_manual_lists_the_faults_that_the_reference_llc_shows() {
     let sandbox = Sandbox::new();
     sandbox.run("cases/regressions").exits(0);

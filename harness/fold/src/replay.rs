@@ -6,7 +6,7 @@
 use crate::pass::Pass;
 use crate::rewrite::{build_like, keep_only};
 use difftest_amdgpu::{Opcode, RegClass, SubReg, op};
-use difftest_mir::{Function, Inst, Operand, Position, Reg, RegOperand, Slot, VReg};
+use difftest_mir::{Function, Inst, Position, RegOperand, Slot, VReg};
 
 /// Erases an instruction, and puts `same` wherever its result is named, even in other writes.
 pub(crate) fn erase_and_rename(func: &mut Function, inst: Inst, same: VReg) {
@@ -42,13 +42,6 @@ pub(crate) fn widened_half(source: RegOperand, bits: u32) -> RegOperand {
 pub(crate) fn agpr_twin_of_half(pass: &Pass, reg: VReg) -> Option<RegClass> {
     RegClass::from_name("agpr_lo16")
         .filter(|_| pass.func[reg].class.is_some_and(|it| it.bits() == 16))
-}
-
-/// Every read of a physical register, wherever its value came from.
-pub(crate) fn all_readers(func: &Function, reg: Reg) -> Vec<Slot> {
-    let reads = |it: &Operand| it.as_reg().is_some_and(|it| it.is_use() && it.reg == reg);
-    let slots = |inst: Inst| (0..func[inst].operands.len()).map(move |index| inst.slot(index));
-    func.all_insts().flat_map(slots).filter(|&slot| reads(&func[slot])).collect()
 }
 
 /// Shrinks the IMPLICIT_DEF that a first shrinking left, into an instruction with no sources.

@@ -184,7 +184,9 @@ catalogue! {
         AgprPhiStaleKill = "agpr-phi-stale-kill",
         /// A REG_SEQUENCE does not read a physical AGPR that may have changed.
         AgprRegSequencePhysreg = "agpr-reg-sequence-physreg",
-        /// A REG_SEQUENCE of AGPRs is not followed through a copy to a physical register.
+        /// A REG_SEQUENCE of AGPRs is not followed to a physical read that may see another value.
+        AgprRegSequenceThroughPhysreg = "agpr-reg-sequence-through-physreg",
+        /// A REG_SEQUENCE of AGPRs does not replace a physical register in its user.
         AgprRegSequenceToPhysreg = "agpr-reg-sequence-to-physreg",
         /// An AGPR that a REG_SEQUENCE now reads loses a kill flag that it outlives.
         AgprRegSequenceStaleKill = "agpr-reg-sequence-stale-kill",

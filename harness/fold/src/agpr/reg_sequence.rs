@@ -8,14 +8,14 @@
 //! ```
 
 use super::agpr_twin;
-use crate::analysis::is_unchanged_between;
+use crate::analysis::{all_readers, is_unchanged_between};
 use crate::legality;
 use crate::moves::{self, Piece};
 use crate::pass::{Folded, Pass, require};
 use crate::rewrite::{build, clear_kill_flag, marked_if_undefined};
 use crate::steps::{Departure, Guard, Rule};
 use difftest_amdgpu::{Feature, RegFile, op};
-use difftest_mir::{Inst, Operand, Position, Reg, RegFlags, RegOperand, Slot, VReg};
+use difftest_mir::{Function, Inst, Operand, Position, Reg, RegFlags, RegOperand, Slot, VReg};
 
 /// The AGPR behind one input, and the operands through which it is read today.
 struct AgprInput {
@@ -78,20 +78,38 @@ fn agpr_input(pass: &Pass, piece: &Piece) -> Option<AgprInput> {
 }
 
 /// Follows single uses through copies, to an operand that takes both VGPRs and AGPRs.
-fn final_use(pass: &Pass, mut reg: VReg) -> Option<(VReg, Slot)> {
+fn final_use(pass: &Pass, tuple: VReg) -> Option<(VReg, Slot)> {
     let func = &*pass.func;
-    // A replay can leave a cycle of copies, which no chain is as long as.
-    for _ in func.vregs() {
-        let slot = func.only_use(reg).filter(|_| pass.is_in(RegFile::Vgpr, reg))?;
+    let (mut reg, mut writer) = (Reg::from(tuple), func.def(tuple)?);
+    let mut is_the_tuple = true;
+    // No chain is this long, unless it is a cycle.
+    for _ in func.all_insts() {
+        require(pass.is_in(RegFile::Vgpr, reg))?;
+        let slot = only_read(func, reg)?;
         require(func[slot].as_reg()?.sub.is_none())?;
+        is_the_tuple &=
+            reg.as_physical().is_none_or(|it| is_unchanged_between(func, it, writer, slot.inst));
         if func[slot.inst].opcode == op::COPY {
             require(moves::source(func, slot.inst) == Some(slot))?;
-            reg = pass.need(moves::result(func, slot.inst), Departure::AgprRegSequenceToPhysreg)?;
+            (reg, writer) = (func[slot.inst].result()?.reg, slot.inst);
             continue;
         }
         let class = func[slot.inst].opcode.operands().get(slot.index)?.class(&func.subtarget)?;
         let takes_either = class.has(RegFile::Vgpr) && class.has(RegFile::Agpr);
-        return (takes_either && !class.has(RegFile::Sgpr)).then_some((reg, slot));
+        require(takes_either && !class.has(RegFile::Sgpr))?;
+        let last_copy = pass.need(reg.as_virtual(), Departure::AgprRegSequenceToPhysreg)?;
+        pass.stop_if(!is_the_tuple, Departure::AgprRegSequenceThroughPhysreg)?;
+        return Some((last_copy, slot));
     }
-    None
+    // llc never leaves a cycle through a physical register. Only a replay makes one without.
+    require(!is_the_tuple)?;
+    pass.stop(Departure::AgprRegSequenceThroughPhysreg)
+}
+
+fn only_read(func: &Function, reg: Reg) -> Option<Slot> {
+    if let Some(reg) = reg.as_virtual() {
+        return func.only_use(reg);
+    }
+    let mut reads = all_readers(func, reg).filter(|it| !func[it.inst].opcode.is_debug());
+    reads.next().filter(|_| reads.next().is_none())
 }

@@ -9,5 +9,6 @@ pub(crate) use lanes::lanes_may_join;
 pub(crate) use loops::Loops;
 pub(crate) use order::{depth_first, next_outside_bundle};
 pub(crate) use physical::{
-    exec_may_change, is_unchanged_between, is_vcc_dead_at, readers_until_overwritten, reads, writes,
+    all_readers, exec_may_change, is_unchanged_between, is_vcc_dead_at, readers_until_overwritten,
+    reads, writes,
 };

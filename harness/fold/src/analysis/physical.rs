@@ -4,7 +4,7 @@
 
 use super::order::{following, next_outside_bundle, preceding};
 use difftest_amdgpu::{PhysReg, op};
-use difftest_mir::{Block, Function, Inst, Instruction, Operand, RegFlags, RegOperand, Slot};
+use difftest_mir::{Block, Function, Inst, Instruction, Operand, Reg, RegFlags, RegOperand, Slot};
 use std::iter::once;
 
 const EXEC_SCAN_LIMIT: usize = 20;
@@ -47,6 +47,13 @@ pub(crate) fn readers_until_overwritten(func: &Function, def: Inst, reg: PhysReg
         next = next_outside_bundle(func, inst).filter(|_| !writes(&func[inst], reg));
     }
     readers
+}
+
+/// Every read of exactly this register, wherever its value came from.
+pub(crate) fn all_readers(func: &Function, reg: Reg) -> impl Iterator<Item = Slot> {
+    let is_read = move |it: RegOperand| it.is_use() && it.reg == reg;
+    let slots = |inst: Inst| (0..func[inst].operands.len()).map(move |index| inst.slot(index));
+    func.all_insts().flat_map(slots).filter(move |&slot| func[slot].as_reg().is_some_and(is_read))
 }
 
 /// Whether vcc is known to hold nothing of use just before this instruction.

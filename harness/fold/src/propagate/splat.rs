@@ -12,10 +12,10 @@
 
 use super::Value;
 use super::plan::{Plans, Room};
-use crate::analysis::readers_until_overwritten;
+use crate::analysis::{all_readers, readers_until_overwritten};
 use crate::pass::{Folded, Pass, require};
 use crate::steps::{Departure, Guard, Rule};
-use crate::{legality, moves, replay};
+use crate::{legality, moves};
 use difftest_amdgpu::{Constants, OpcodeFlags, OperandKind, RegClass, SubReg, ValueType};
 use difftest_mir::{Function, Inst, Operand, Reg, Slot};
 
@@ -61,9 +61,9 @@ impl Splat {
             splits_element && is_tuple && self.class.bits() == 64,
             Departure::SplatMisaligned,
         )?;
-        let readers = match reg {
+        let readers: Vec<Slot> = match reg {
             Reg::Physical(_) if pass.repeats(Departure::SplatCopyToPhysreg) => {
-                replay::all_readers(func, reg)
+                all_readers(func, reg).collect()
             }
             Reg::Physical(physical) => {
                 let is_whole = |slot: &Slot| func[*slot].as_reg().is_some_and(|it| it.reg == reg);

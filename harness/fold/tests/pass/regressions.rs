@@ -17,6 +17,7 @@ const RIGHT: &[(&str, &[&str])] = &[
         "agpr-reg-sequence-stale-kill",
         &["GLOBAL_STORE_DWORD %0, %1,", "areg_64_align2 = REG_SEQUENCE %1,"],
     ),
+    ("agpr-reg-sequence-through-physreg", &["%3:vreg_64_align2 = COPY $vgpr2_vgpr3", "X2 %1, %3,"]),
     (
         "agpr-reg-sequence-to-physreg",
         &["%2:vreg_64_align2 = REG_SEQUENCE %0,", "$vgpr2_vgpr3 = COPY %2"],
