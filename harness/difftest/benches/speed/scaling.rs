@@ -66,7 +66,8 @@ fn growth(
         write(size, &cases)?;
         Ok(bench.full_run(&cases, &llc, &out.join(size.to_string())))
     };
-    let costs = bench.side_by_side(3, [run(10 * size)?, run(size)?])?;
+    // The small side takes a tenth of a second, which three rounds do not measure steadily.
+    let costs = bench.side_by_side(7, [run(10 * size)?, run(size)?])?;
     for report in fs::read_dir(&out)? {
         ensure_checked(&report?.path())?;
     }
