@@ -84,15 +84,12 @@ impl<'a> Search<'a> {
         let llc = self.judge.llc.with_huge_pages();
         let of_batches = &Judge::new(&llc, self.judge.config);
         let judges = Judges { of_cases: self.judge, of_batches };
-        let mut batches = 0..0;
+        let (mut first, mut due) = (0, Vec::new());
         loop {
-            let due = self
-                .findings
-                .take_due(((batches.end - batches.start) / BATCHES_PER_REDUCTION) as usize);
-            batches = batches.end..batches.end + (batches.end / 2).clamp(2, MAX_ROUND);
+            let length = (first / 2).clamp(2, MAX_ROUND);
             let round = Round {
                 plan: self.plan,
-                batches: batches.clone(),
+                batches: first..first + length,
                 reserve: self.findings.time_to_settle(),
                 steering: self.steering.clone(),
             };
@@ -110,6 +107,8 @@ impl<'a> Search<'a> {
             if !is_whole {
                 return Ok(());
             }
+            due = self.findings.take_due((length / BATCHES_PER_REDUCTION) as usize);
+            first += length;
         }
     }
 

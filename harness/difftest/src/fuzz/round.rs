@@ -61,20 +61,17 @@ impl Round<'_> {
         });
         let jobs = due.into_iter().map(|it| Job::Reduce(Box::new(it))).chain(batches.fuse());
         let jobs = &Mutex::new(jobs.enumerate());
+        let waiting = || jobs.lock().unwrap_or_else(PoisonError::into_inner);
         let do_next = || {
-            let (turn, job) = jobs.lock().unwrap_or_else(PoisonError::into_inner).next()?;
-            Some((turn, self.work(job, judges, gpus)))
+            let (turn, job) = waiting().next()?;
+            let stop_the_others = |_: &anyhow::Error| waiting().by_ref().for_each(drop);
+            Some((turn, self.work(job, judges, gpus).inspect_err(stop_the_others)))
         };
         let (sender, finished) = mpsc::channel();
         rayon::in_place_scope(|scope| {
             scope.spawn_broadcast(move |_, _| {
-                for (turn, done) in std::iter::from_fn(do_next) {
-                    let has_failed = done.is_err();
-                    // The receiver goes only after an error, which is reported.
-                    if sender.send((turn, done)).is_err() || has_failed {
-                        break;
-                    }
-                }
+                // The receiver goes only after an error, which is reported.
+                let _ = std::iter::from_fn(do_next).try_for_each(|it| sender.send(it));
             });
             let (mut next, mut early) = (0, BTreeMap::new());
             for (turn, done) in finished {

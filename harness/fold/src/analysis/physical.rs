@@ -42,8 +42,7 @@ pub(crate) fn readers_until_overwritten(func: &Function, def: Inst, reg: PhysReg
     let mut readers = Vec::new();
     let mut next = next_outside_bundle(func, def);
     while let Some(inst) = next {
-        let slots = (0..func[inst].operands.len()).map(|index| inst.slot(index));
-        readers.extend(slots.filter(|&slot| func[slot].as_reg().is_some_and(is_read)));
+        readers.extend(slots(func, inst).filter(|&slot| func[slot].as_reg().is_some_and(is_read)));
         next = next_outside_bundle(func, inst).filter(|_| !writes(&func[inst], reg));
     }
     readers
@@ -52,8 +51,12 @@ pub(crate) fn readers_until_overwritten(func: &Function, def: Inst, reg: PhysReg
 /// Every read of exactly this register, wherever its value came from.
 pub(crate) fn all_readers(func: &Function, reg: Reg) -> impl Iterator<Item = Slot> {
     let is_read = move |it: RegOperand| it.is_use() && it.reg == reg;
-    let slots = |inst: Inst| (0..func[inst].operands.len()).map(move |index| inst.slot(index));
-    func.all_insts().flat_map(slots).filter(move |&slot| func[slot].as_reg().is_some_and(is_read))
+    let slots = func.all_insts().flat_map(|inst| slots(func, inst));
+    slots.filter(move |&slot| func[slot].as_reg().is_some_and(is_read))
+}
+
+fn slots(func: &Function, inst: Inst) -> impl Iterator<Item = Slot> {
+    (0..func[inst].operands.len()).map(move |index| inst.slot(index))
 }
 
 /// Whether vcc is known to hold nothing of use just before this instruction.
