@@ -271,3 +271,10 @@ impl fmt::Debug for RegClass {
         f.write_str(self.name())
     }
 }
+
+impl Subtarget {
+    /// The class of a value with a bit for each lane.
+    pub fn lane_mask_class(&self) -> RegClass {
+        if self.is_wave32() { RegClass::SREG_32 } else { RegClass::SREG_64 }
+    }
+}

@@ -10,6 +10,7 @@ mod desc;
 mod flags;
 mod inline_constant;
 mod instruction_sets;
+mod lookup;
 mod name_hash;
 mod older;
 mod opcode;

@@ -2,7 +2,7 @@
 
 use crate::instruction_sets::instruction_set_bit;
 use crate::processor::FeatureSet;
-use crate::{Feature, PhysReg, RegClass, Release, gpu_in_triple};
+use crate::{Feature, PhysReg, Release, gpu_in_triple};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
@@ -105,11 +105,6 @@ impl Subtarget {
 
     pub fn exec(&self) -> PhysReg {
         if self.wave32 { PhysReg::EXEC_LO } else { PhysReg::EXEC }
-    }
-
-    /// The class of a value with a bit for each lane.
-    pub fn lane_mask_class(&self) -> RegClass {
-        if self.wave32 { RegClass::SREG_32 } else { RegClass::SREG_64 }
     }
 
     /// Which column of operand classes applies: the place of a like GPU in the extractor's `Modes`.

@@ -1,5 +1,6 @@
 //! Instructions that no tables describe. Nothing about one can be proved, so none convicts.
 
+use crate::doubt::Doubt;
 use difftest_mir::{Function, Inst, Operand, print_inst};
 
 /// Whether it has an opcode, a class or a flag of which only the name is known.
@@ -8,7 +9,7 @@ fn is_unknown(function: &Function, inst: Inst) -> bool {
 }
 
 /// Why the functions cannot be compared, if their unknown instructions are not the same.
-pub(crate) fn change(before: &Function, after: &Function) -> Option<String> {
+pub(crate) fn change(before: &Function, after: &Function) -> Option<Doubt> {
     before.unknown_names().chain(after.unknown_names()).next()?;
     let unknown = |function: &Function| -> Vec<Inst> {
         function.all_insts().filter(|&inst| is_unknown(function, inst)).collect()
@@ -22,7 +23,7 @@ pub(crate) fn change(before: &Function, after: &Function) -> Option<String> {
         (_, Some(&added)) if old.len() < new.len() => ("is new", after, added),
         _ => ("has changed", after, new[alike]),
     };
-    Some(format!("`{}` {what}, and no tables describe it", print_inst(function, inst)))
+    Some(Doubt::UnknownChanged(print_inst(function, inst), what))
 }
 
 fn is_same((before, old): (&Function, Inst), (after, new): (&Function, Inst)) -> bool {

@@ -10,6 +10,8 @@ mod finding_cases;
 mod fold;
 mod fuzz;
 mod known_faults;
+mod layers;
+mod library;
 mod llvm_23;
 mod misbehaving_llc;
 mod other_releases;

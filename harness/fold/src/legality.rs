@@ -55,7 +55,7 @@ fn check_dpp_source(
         && info.name == Some(OperandName::Src1)
         && !pass.has(Feature::DPP_SRC1_SGPR);
     let is_scalar = || value.as_reg().is_none_or(|it| pass.is_in(RegFile::Sgpr, it.reg));
-    pass.stop_if(takes_only_vgprs && is_scalar(), Departure::DppScalarSource)
+    pass.depart_if(takes_only_vgprs && is_scalar(), Departure::DppScalarSource)
 }
 
 const F16_SCALAR_TRANSCENDENTALS: [Opcode; 5] = [
@@ -110,7 +110,7 @@ fn check_constant_bus(pass: &Pass, slot: Slot, value: Operand) -> Option<()> {
     pass.stop_if(literals > 1, Guard::SecondLiteral)?;
     let is_overfull = carried.len() > inst.opcode.constant_bus_limit(pass.subtarget());
     if inst.opcode == op::V_LSHLREV_B64_pseudo_e64 {
-        return pass.stop_if(is_overfull, Departure::ShiftB64TwoScalars);
+        return pass.depart_if(is_overfull, Departure::ShiftB64TwoScalars);
     }
     pass.stop_if(is_overfull, Guard::ConstantBus)
 }
@@ -275,7 +275,7 @@ fn is_64_bit_operation(pass: &Pass, inst: &Instruction) -> bool {
         classes.contains(&class.name())
     };
     if !class.is_none_or(llc_knows_width) {
-        pass.cannot_repeat(Departure::FlatScratchResultClass);
+        pass.llc_dies(Departure::FlatScratchResultClass);
     }
     class.is_some_and(|class| class.bits() == 64)
         || matches!(inst.opcode, op::S_BITCMP0_B64 | op::S_BITCMP1_B64)
@@ -303,5 +303,5 @@ pub(crate) fn check_lanes_agree(
         && func.block_of(copy) != func.block_of(user)
         && pass.is_in(RegFile::Sgpr, source.reg)
         && pass.loops().may_drift(func, source.into(), copy, user);
-    pass.stop_if(may_drift, Departure::ScalarAcrossDivergentExit)
+    pass.depart_if(may_drift, Departure::ScalarAcrossDivergentExit)
 }

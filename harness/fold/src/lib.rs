@@ -25,29 +25,34 @@ mod simplify;
 mod stale_kills;
 mod steps;
 mod trace;
+mod uses;
 mod walk;
 
 use difftest_mir::Function;
-pub use trace::{Step, StepKind, Trace};
+pub use steps::{Step, StepKind};
+pub use trace::Trace;
 
 /// Folds one function, which must be in SSA form, and tells which rules and guards decided.
 pub fn run(func: &mut Function) -> Trace {
     replay(func, &[]).trace
 }
 
-/// What came of a [`replay`].
+/// What came of a [`replay()`].
 #[non_exhaustive]
 pub struct Replay {
+    /// The steps that were reached, with the departures at which it did what llc does.
     pub trace: Trace,
     /// False if it met a fault that it cannot imitate, such as a read of freed memory.
     pub is_faithful: bool,
 }
 
 /// Folds wrongly on purpose: at each of these departures it does what llc does.
+/// Rules and guards among `faults` are ignored.
 pub fn replay(func: &mut Function, faults: &[Step]) -> Replay {
-    let mut pass = pass::Pass::new(func, faults);
+    let trace = Trace::default();
+    let mut pass = pass::Pass::new(func, &trace, faults);
     if !pass.func.properties.optnone {
         walk::fold_function(&mut pass);
     }
-    Replay { trace: pass.trace, is_faithful: pass.is_faithful.get() }
+    Replay { is_faithful: pass.replayer.is_faithful(), trace }
 }

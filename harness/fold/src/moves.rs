@@ -54,6 +54,27 @@ pub(crate) fn part_of(value: i64, index: Option<SubReg>) -> Option<i64> {
     (index.bits() <= 32 && end <= 64).then(|| value << (64 - end) >> (64 - index.bits()))
 }
 
+/// What a move carries, as one use sees it.
+#[derive(Clone, Copy)]
+pub(crate) struct Value {
+    /// The move's source operand.
+    pub(crate) whole: Operand,
+    /// The part of it that the use reads.
+    pub(crate) part: Option<SubReg>,
+    /// The move.
+    pub(crate) def: Inst,
+}
+
+impl Value {
+    /// The operand that would replace the use. Only an immediate can be taken apart.
+    pub(crate) fn operand(&self) -> Option<Operand> {
+        match self.whole {
+            Operand::Imm(whole) => part_of(whole, self.part).map(Operand::Imm),
+            whole => self.part.is_none().then_some(whole),
+        }
+    }
+}
+
 /// The operand's value, if it is an immediate or the result of a move of one.
 pub(crate) fn constant(func: &Function, operand: &Operand) -> Option<i64> {
     let Operand::Reg(reg) = *operand else { return operand.as_imm() };

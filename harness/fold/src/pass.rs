@@ -1,38 +1,31 @@
 //! What every fold is handed.
 
 use crate::analysis::Loops;
-use crate::stale_kills::Extended;
-use crate::steps::Departure;
-use crate::{Step, Trace};
+use crate::replay::Replayer;
+use crate::stale_kills::ExtendedRanges;
+use crate::steps::{Departure, Guard, Rule, Step};
+use crate::trace::Trace;
 use difftest_amdgpu::{
     Change, Feature, InstrDesc, Opcode, RegClass, RegFile, RegisterInfo, Subtarget,
 };
-use difftest_mir::{Function, Reg};
-use std::cell::{Cell, OnceCell};
+use difftest_mir::{Function, Reg, VReg};
+use std::cell::OnceCell;
 
 pub(crate) struct Pass<'a> {
     pub(crate) func: &'a mut Function,
-    pub(crate) trace: Trace,
-    pub(crate) extended: Extended,
+    pub(crate) extended: ExtendedRanges,
+    pub(crate) replayer: Replayer<'a>,
+    trace: &'a Trace,
     loops: OnceCell<Loops>,
-    /// The departures that are not to be taken. Only a replay has any.
-    replayed: &'a [Step],
-    pub(crate) is_faithful: Cell<bool>,
 }
 
 /// A fold returns `Some(Folded)` if it was made, so that `?` can end it at any guard.
 pub(crate) struct Folded;
 
 impl<'a> Pass<'a> {
-    pub(crate) fn new(func: &'a mut Function, replayed: &'a [Step]) -> Self {
-        Self {
-            func,
-            trace: Trace::default(),
-            extended: Extended::default(),
-            loops: OnceCell::new(),
-            replayed,
-            is_faithful: Cell::new(true),
-        }
+    pub(crate) fn new(func: &'a mut Function, trace: &'a Trace, faults: &'a [Step]) -> Self {
+        let replayer = Replayer::new(trace, faults);
+        Self { func, extended: ExtendedRanges::default(), replayer, trace, loops: OnceCell::new() }
     }
 
     pub(crate) fn subtarget(&self) -> &Subtarget {
@@ -63,7 +56,7 @@ impl<'a> Pass<'a> {
         self.func.class_of(reg).or_else(|| {
             let bank = self.func[reg.as_virtual()?].bank?;
             require(!self.follows(Change::BankHasNoClass))?;
-            self.cannot_repeat(Departure::BankTakenForClass);
+            self.llc_dies(Departure::BankTakenForClass);
             match bank {
                 "sgpr" => Some(RegClass::SREG_32_XEXEC_HI),
                 "vgpr" => Some(RegClass::VGPR_32_LO256),
@@ -79,48 +72,56 @@ impl<'a> Pass<'a> {
         self.class_of(reg).is_some_and(|class| class.file() == Some(file))
     }
 
+    /// The AGPR class of this register's size.
+    pub(crate) fn equivalent_agpr_class(&self, reg: VReg) -> Option<RegClass> {
+        RegClass::largest(RegFile::Agpr, self.func[reg].class?.bits(), self.subtarget())
+    }
+
     /// No fold changes the control flow, so the loops are found at most once.
     pub(crate) fn loops(&self) -> &Loops {
         self.loops.get_or_init(|| Loops::of(self.func))
     }
 
-    pub(crate) fn note(&self, step: impl Into<Step>) {
-        self.trace.note(step.into());
+    pub(crate) fn note(&self, rule: Rule) {
+        self.trace.note(rule.into());
     }
 
-    pub(crate) fn folded(&self, rule: impl Into<Step>) -> Option<Folded> {
+    pub(crate) fn folded(&self, rule: Rule) -> Option<Folded> {
         self.note(rule);
         Some(Folded)
     }
 
-    /// Notes that llc goes wrong here, and says whether this run is to do the same.
-    pub(crate) fn repeats(&self, fault: impl Into<Step>) -> bool {
-        let fault = fault.into();
-        self.note(fault);
-        self.replayed.contains(&fault)
-    }
-
-    /// Notes that llc goes wrong here in a way that a replay cannot imitate, such as by dying.
-    pub(crate) fn cannot_repeat(&self, fault: impl Into<Step>) {
-        if self.repeats(fault) {
-            self.is_faithful.set(false);
-        }
-    }
-
-    /// At a departure, a replay stops too, and is then no longer faithful.
-    pub(crate) fn stop<T>(&self, reason: impl Into<Step>) -> Option<T> {
-        self.cannot_repeat(reason);
+    /// Ends the fold, as llc does, and notes why.
+    pub(crate) fn stop<T>(&self, guard: Guard) -> Option<T> {
+        self.trace.note(guard.into());
         None
     }
 
-    /// At a departure, a replay goes on with the fold, as llc does.
-    pub(crate) fn stop_if(&self, condition: bool, reason: impl Into<Step>) -> Option<()> {
-        require(!condition || self.repeats(reason))
+    pub(crate) fn stop_if(&self, condition: bool, guard: Guard) -> Option<()> {
+        if condition { self.stop(guard) } else { Some(()) }
     }
 
-    /// The value, or a stop for this reason if there is none.
-    pub(crate) fn need<T>(&self, value: Option<T>, reason: impl Into<Step>) -> Option<T> {
-        value.or_else(|| self.stop(reason))
+    /// The value, or a stop at this guard if there is none.
+    pub(crate) fn need<T>(&self, value: Option<T>, guard: Guard) -> Option<T> {
+        value.or_else(|| self.stop(guard))
+    }
+
+    /// Ends a fold that llc wrongly makes. A replay of the fault goes on with it.
+    pub(crate) fn depart_if(&self, condition: bool, fault: Departure) -> Option<()> {
+        if condition { self.replayer.depart(fault) } else { Some(()) }
+    }
+
+    /// Notes that llc dies here, hangs or reads stray memory. No replay of that is faithful.
+    pub(crate) fn llc_dies(&self, fault: Departure) {
+        self.replayer.llc_dies(fault);
+    }
+
+    /// The value. If there is none, llc dies, and the fold ends even in a replay.
+    pub(crate) fn llc_dies_without<T>(&self, value: Option<T>, fault: Departure) -> Option<T> {
+        if value.is_none() {
+            self.llc_dies(fault);
+        }
+        value
     }
 }
 

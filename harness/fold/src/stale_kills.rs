@@ -4,41 +4,40 @@
 //! clearing all would differ from its output even when that is right. So those folds name the
 //! register here, and at the end only the flags that it outlives are cleared.
 
-use crate::pass::Pass;
+use crate::replay::Replayer;
 use crate::rewrite::clear_kill_flag;
 use crate::steps::Departure;
 use difftest_mir::{Block, Function, Operand, Reg, RegFlags, Slot, VReg};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
 
-/// Registers whose lives were extended, each with the fault that a stale flag would be in llc.
+/// Registers whose live ranges were extended, each with the fault that a stale flag would be in llc.
 #[derive(Default)]
-pub(crate) struct Extended(BTreeMap<VReg, Departure>);
+pub(crate) struct ExtendedRanges(BTreeMap<VReg, Departure>);
 
-impl Extended {
+impl ExtendedRanges {
     pub(crate) fn add(&mut self, reg: impl Into<Reg>, fault: Departure) {
         self.0.extend(reg.into().as_virtual().map(|reg| (reg, fault)));
     }
 
-    /// `heir` has taken over the uses of `old`, with their flags.
-    pub(crate) fn inherit(&mut self, old: VReg, heir: VReg) {
+    /// `new` has taken over the uses of `old`, with their flags.
+    pub(crate) fn inherit(&mut self, old: VReg, new: VReg) {
         if let Some(fault) = self.0.remove(&old) {
-            self.0.insert(heir, fault);
+            self.0.insert(new, fault);
         }
     }
-}
 
-pub(crate) fn clear(pass: &mut Pass) {
-    let mut extended = std::mem::take(&mut pass.extended.0);
-    extended.retain(|&reg, _| pass.func.uses(reg).any(|slot| has(pass.func, slot, RegFlags::KILL)));
-    if extended.is_empty() {
-        return;
-    }
-    let flow = Flow::of(pass.func);
-    for (reg, fault) in extended {
-        for slot in flow.stale_kills(pass.func, reg) {
-            if !pass.repeats(fault) {
-                clear_kill_flag(pass.func, slot);
+    pub(crate) fn clear_stale_kills(&mut self, func: &mut Function, replayer: &Replayer) {
+        self.0.retain(|&reg, _| func.uses(reg).any(|slot| has(func, slot, RegFlags::KILL)));
+        if self.0.is_empty() {
+            return;
+        }
+        let liveness = Liveness::of(func);
+        for (&reg, &fault) in &self.0 {
+            for slot in liveness.stale_kills(func, reg) {
+                if !replayer.stale_kill(fault) {
+                    clear_kill_flag(func, slot);
+                }
             }
         }
     }
@@ -48,13 +47,13 @@ fn has(func: &Function, slot: Slot, flag: RegFlags) -> bool {
     func[slot].as_reg().is_some_and(|reg| reg.is(flag))
 }
 
-struct Flow {
+struct Liveness {
     predecessors: Vec<Vec<Block>>,
     /// For each instruction, its place in the layout.
     places: Vec<usize>,
 }
 
-impl Flow {
+impl Liveness {
     fn of(func: &Function) -> Self {
         let mut places = vec![0; func.inst_limit()];
         func.all_insts().enumerate().for_each(|(place, inst)| places[inst.index()] = place);

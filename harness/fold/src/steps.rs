@@ -1,6 +1,54 @@
 //! The name of every rule, guard and departure. `config/difftest.toml` refers to the departures.
 
-use crate::{Step, StepKind};
+use std::fmt;
+
+/// A rule, a guard or a departure.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Step {
+    pub(crate) kind: StepKind,
+    pub(crate) number: u8,
+}
+
+/// What sort of decision a [`Step`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum StepKind {
+    /// A fold that was made.
+    Rule,
+    /// A reason for which a fold was not made, here and in llc.
+    Guard,
+    /// A place where this pass does otherwise than llc, because llc is wrong there.
+    Departure,
+}
+
+impl Step {
+    /// Every rule, then every guard, then every departure.
+    pub fn all() -> impl Iterator<Item = Self> {
+        [StepKind::Rule, StepKind::Guard, StepKind::Departure].into_iter().flat_map(|kind| {
+            (0..CATALOGUE[kind as usize].len() as u8).map(move |number| Self { kind, number })
+        })
+    }
+
+    /// Whether it is a rule, a guard or a departure.
+    pub fn kind(self) -> StepKind {
+        self.kind
+    }
+
+    /// In lower case with hyphens. A departure has the name of llc's fault.
+    pub fn name(self) -> &'static str {
+        CATALOGUE[self.kind as usize][usize::from(self.number)].0
+    }
+
+    /// One sentence. For a departure, it says what this pass does.
+    pub fn description(self) -> &'static str {
+        CATALOGUE[self.kind as usize][usize::from(self.number)].1.trim()
+    }
+}
+
+impl fmt::Debug for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
 
 macro_rules! catalogue {
     ($($kind:ident { $(#[doc = $doc:literal] $variant:ident = $name:literal,)* })*) => {
@@ -16,7 +64,7 @@ macro_rules! catalogue {
         )*
 
         /// Names and descriptions, in the order of [`StepKind`].
-        pub(crate) static CATALOGUE: [&[(&str, &str)]; 3] = [$(&[$(($name, $doc),)*],)*];
+        static CATALOGUE: [&[(&str, &str)]; 3] = [$(&[$(($name, $doc),)*],)*];
     };
 }
 

@@ -4,7 +4,7 @@ use crate::analysis::{depth_first, next_outside_bundle};
 use crate::pass::{Folded, Pass};
 use crate::simplify::m0::KnownM0;
 use crate::simplify::{select, zero_high_bits};
-use crate::{agpr, moves, output_modifier, propagate, stale_kills};
+use crate::{agpr, moves, output_modifier, propagate};
 use difftest_mir::{Block, Inst};
 
 pub(crate) fn fold_function(pass: &mut Pass) {
@@ -12,7 +12,7 @@ pub(crate) fn fold_function(pass: &mut Pass) {
         fold_block(pass, block);
         agpr::phi_cache::fold(pass, block);
     }
-    stale_kills::clear(pass);
+    pass.extended.clear_stale_kills(pass.func, &pass.replayer);
 }
 
 fn fold_block(pass: &mut Pass, block: Block) {

@@ -16,6 +16,7 @@
 
 mod delay_alu;
 mod document;
+mod documents;
 mod error;
 mod float;
 mod inline_asm;
@@ -28,10 +29,11 @@ mod successors;
 mod waits;
 mod yaml;
 
-pub use document::StackObject;
+pub use documents::{Document, Documents};
 pub use error::{ErrorKind, ParseError};
 pub use float::float_literal;
 pub use inline_asm::inline_asm_word;
+pub use ir::unquoted;
 pub use model::*;
 pub use module::{FunctionText, Module, ReadOptions, Reading};
 pub use print::{Style, print_function, print_inst};

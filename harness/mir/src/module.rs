@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 
 use difftest_amdgpu::Release;
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 
-use crate::Function;
 use crate::error::{Fault, ParseError, count_lines, offset_in};
 use crate::ir::{Attributes, Ir, IrFunction, spelled};
 use crate::yaml;
@@ -38,12 +37,12 @@ pub enum Reading {
 /// A file that has been cut into functions. Each is parsed on its own, when it is asked for.
 #[derive(Debug)]
 pub struct Module<'a> {
-    source: &'a str,
+    pub(crate) source: &'a str,
     pub(crate) release: Release,
     pub(crate) ir: Option<Ir<'a>>,
     functions: Vec<Entry<'a>>,
-    /// With no IR, these are the only globals.
-    pub(crate) names: FxHashSet<Cow<'a, str>>,
+    /// The first place of each in `functions`. With no IR, these are the only globals.
+    pub(crate) names: FxHashMap<Cow<'a, str>, usize>,
 }
 
 #[derive(Debug)]
@@ -67,7 +66,7 @@ impl<'a> Module<'a> {
     pub fn parse_for(release: Release, source: &'a str) -> Result<Self, ParseError> {
         let mut documents = yaml::documents(source.trim_start_matches('\u{feff}'));
         let mut module =
-            Self { source, release, ir: None, functions: Vec::new(), names: FxHashSet::default() };
+            Self { source, release, ir: None, functions: Vec::new(), names: FxHashMap::default() };
         if documents.first().is_some_and(|first| yaml::is_literal(first)) {
             let text = documents.remove(0);
             let ir = yaml::parse(text).and_then(|node| Ir::scan(node.literal()?));
@@ -76,6 +75,8 @@ impl<'a> Module<'a> {
         module.add_documents(&documents);
         module.add_bare_definitions();
         module.functions.sort_by_key(|entry| entry.definition.unwrap_or(usize::MAX));
+        let places = module.functions.iter().enumerate().rev();
+        module.names.extend(places.map(|(place, entry)| (entry.name.clone(), place)));
         Ok(module)
     }
 
@@ -85,12 +86,9 @@ impl<'a> Module<'a> {
             let start = offset_in(self.source, document);
             line += count_lines(&self.source[counted..start]);
             counted = start;
-            let name = match yaml::find_key(document, "name").map(|node| node.value) {
-                Some(yaml::Value::Scalar(name)) => name,
-                _ => Cow::Borrowed(""),
-            };
+            let name = yaml::name_in(document);
             let definition = self.ir.as_ref().and_then(|ir| ir.function_index(&name));
-            let is_repeat = !self.names.insert(name.clone());
+            let is_repeat = self.names.insert(name.clone(), 0).is_some();
             self.functions.push(Entry {
                 name,
                 document: Some(document),
@@ -104,7 +102,7 @@ impl<'a> Module<'a> {
     /// llc makes an empty machine function for each IR function that has no document.
     fn add_bare_definitions(&mut self) {
         for (index, function) in self.ir.iter().flat_map(|ir| ir.functions.iter().enumerate()) {
-            if function.is_compiled() && !self.names.contains(&function.name) {
+            if function.is_compiled() && !self.names.contains_key(&function.name) {
                 let name = function.name.clone();
                 self.functions.push(Entry {
                     name,
@@ -124,7 +122,7 @@ impl<'a> Module<'a> {
 
     /// The first function of this name.
     pub fn function(&self, name: &str) -> Option<FunctionText<'_>> {
-        self.functions().find(|function| function.name() == name)
+        Some(FunctionText { module: self, entry: &self.functions[*self.names.get(name)?] })
     }
 
     /// The embedded IR, still indented.
@@ -200,13 +198,6 @@ impl<'a> FunctionText<'a> {
     /// The line on which [`Self::document`] starts, counted from 1; 0 if there is none.
     pub fn line(self) -> usize {
         self.entry.line
-    }
-
-    pub fn parse(self, options: &ReadOptions<'_>) -> Result<Function, ParseError> {
-        crate::parse::function(self, options).map_err(|fault| {
-            let source = self.module.source;
-            fault.place(source, self.document().unwrap_or(source), self.line())
-        })
     }
 
     /// The value of an attribute of its IR function, such as `target-cpu`.

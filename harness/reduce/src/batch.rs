@@ -2,7 +2,6 @@
 
 use crate::Candidate;
 use crate::ir::Ir;
-use crate::search::Place;
 
 /// What llc spends on any function, counted in instructions that it reads in the same time.
 const FUNCTION_COST: usize = 40;
@@ -12,6 +11,17 @@ const FUNCTION_COST: usize = 40;
 pub struct Batch {
     /// Each with the place in the search that made it.
     pub(crate) entries: Vec<(Candidate, Option<Place>)>,
+}
+
+/// The next run to try.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Place {
+    pub step: usize,
+    /// Sites in a chunk; 0 until the step has started.
+    pub chunk: usize,
+    pub first_site: usize,
+    /// The longest run that is left to try from `first_site`, in chunks; None if that is all the rest.
+    pub length: Option<usize>,
 }
 
 impl Batch {

@@ -1,5 +1,6 @@
 //! One version of the function, with all that llc needs to read it.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use difftest_amdgpu::Release;
@@ -84,7 +85,7 @@ impl Candidate {
     pub fn instructions(&self) -> usize {
         match &self.function {
             Some(function) => function.all_insts().count(),
-            None => crate::steps::instruction_lines(&self.document).len(),
+            None => instruction_lines(&self.document).len(),
         }
     }
 
@@ -101,7 +102,7 @@ impl Candidate {
     }
 
     pub(crate) fn size(&self) -> Size {
-        Size::of(self)
+        Size::of(&self.setting.ir, &self.document, self.function.as_ref())
     }
 
     pub(crate) fn globals(&self) -> impl Iterator<Item = &str> {
@@ -116,4 +117,13 @@ fn globals(function: &Function) -> impl Iterator<Item = &str> {
         Operand::Global(text) => ir::names_in(&function[text]).next(),
         _ => None,
     })
+}
+
+pub(crate) fn instruction_lines(document: &str) -> Vec<Range<usize>> {
+    let is_instruction = |line: &str| {
+        let others = ["bb.", "liveins:", "successors:", ";", "#", "...", "}"];
+        !line.is_empty() && !others.iter().any(|start| line.starts_with(start))
+    };
+    let body = document.lines().enumerate().skip_while(|(_, line)| !line.starts_with("body:"));
+    body.skip(1).filter(|(_, line)| is_instruction(line.trim())).map(|(at, _)| at..at + 1).collect()
 }

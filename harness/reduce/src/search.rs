@@ -12,10 +12,11 @@ use difftest_amdgpu::Release;
 use difftest_mir::{Module, ReadOptions};
 use rustc_hash::FxHashSet;
 
+use crate::batch::Place;
 use crate::candidate::Setting;
 use crate::ir::Ir;
 use crate::size::Size;
-use crate::steps::STEPS;
+use crate::steps::REDUCTIONS;
 use crate::{Batch, Candidate};
 
 /// How many chunks a step starts with.
@@ -36,17 +37,6 @@ pub struct Search {
     batch_limit: usize,
     /// Digests of the candidates that did not hold.
     failed: FxHashSet<u64>,
-}
-
-/// The next run to try.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Place {
-    step: usize,
-    /// Sites in a chunk; 0 until the step has started.
-    chunk: usize,
-    first_site: usize,
-    /// The longest run that is left to try from `first_site`, in chunks; None if that is all the rest.
-    length: Option<usize>,
 }
 
 impl Search {
@@ -119,7 +109,7 @@ impl Search {
     fn next_candidate(&mut self) -> Option<(Candidate, Place)> {
         let (best, size) = self.best.as_ref()?;
         loop {
-            let step = STEPS.get(self.place.step)?;
+            let step = REDUCTIONS.get(self.place.step)?;
             let sites = (step.count)(best);
             while let Some((place, end)) = self.place.advance(sites) {
                 let candidate = (step.apply)(best, place.first_site..end);

@@ -5,7 +5,7 @@ use difftest_mir::{Function, Inst, Operand};
 
 use crate::inputs::Inputs;
 use crate::ir::Ir;
-use crate::{Candidate, sinks};
+use crate::sinks;
 
 /// Compared field by field.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,13 +23,13 @@ pub(crate) struct Size {
 }
 
 impl Size {
-    pub(crate) fn of(candidate: &Candidate) -> Self {
-        let ir = match &candidate.setting.ir {
+    pub(crate) fn of(ir: &Ir, document: &str, function: Option<&Function>) -> Self {
+        let ir = match ir {
             Ir::Stub { convention } => u8::from(!convention.is_empty()),
             Ir::Original(_) => 2,
         };
-        let code = candidate.function.as_ref().map(Self::of_code).unwrap_or_default();
-        Self { ir, bytes: candidate.document.len(), ..code }
+        let code = function.map(Self::of_code).unwrap_or_default();
+        Self { ir, bytes: document.len(), ..code }
     }
 
     fn of_code(function: &Function) -> Self {

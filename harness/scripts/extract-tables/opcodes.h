@@ -24,7 +24,7 @@ struct GCNSubtarget {
 };
 } // namespace llvm
 
-// One GPU for each instruction set, as in `Subtarget::encoding`. A release may lack some.
+// One GPU for each instruction set, as in `like_gpu`. A release may lack some.
 constexpr const char *InstructionSets[] = {"gfx600",  "gfx803",  "gfx810",  "gfx900",
                                            "gfx90a",  "gfx942",  "gfx1030", "gfx1100",
                                            "gfx1170", "gfx1200", "gfx1250", "gfx1310"};

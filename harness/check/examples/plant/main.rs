@@ -10,7 +10,7 @@
 
 mod faults;
 
-use difftest_check::{Options, Outcome, compare, new_faults};
+use difftest_check::{Equivalence, Options, compare, new_faults};
 use difftest_mir::{Function, Module, ReadOptions, Reading, print_inst};
 use faults::Kind;
 use std::collections::BTreeMap;
@@ -102,10 +102,10 @@ fn judge(input: &Function, faulty: &Function) -> (Count, Option<String>) {
     let mut options = Options::default();
     options.minimize = false;
     match compare(input, faulty, &options).outcome {
-        Outcome::Miscompile(_) => (|tally| &mut tally.miscompile, None),
-        Outcome::Equivalent => (|tally| &mut tally.equivalent, Some("equivalent".into())),
-        Outcome::Unconfirmed(reason) | Outcome::Suspect(reason) | Outcome::OutOfReach(reason) => {
-            (|tally| &mut tally.differs, Some(reason))
-        }
+        Equivalence::Miscompile(_) => (|tally| &mut tally.miscompile, None),
+        Equivalence::Equivalent => (|tally| &mut tally.equivalent, Some("equivalent".into())),
+        Equivalence::Unconfirmed(reason)
+        | Equivalence::Suspect(reason)
+        | Equivalence::OutOfReach(reason) => (|tally| &mut tally.differs, Some(reason)),
     }
 }

@@ -1,4 +1,4 @@
-//! The real meanings: what an operation makes of one lane's operands, as the ISA manuals have it.
+//! The modelled semantics: what an operation makes of one lane's operands, as the ISA manuals have it.
 
 use super::bits::{low_bits, mix_all, sign_extend};
 use super::float::{FloatMode, Format};

@@ -60,9 +60,9 @@ impl LaneSet {
 
 /// Where in the wave each of the four lanes sits, in rising order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Seats([u8; LANES]);
+pub(crate) struct LaneMapping([u8; LANES]);
 
-impl Seats {
+impl LaneMapping {
     pub(crate) const FIRST: Self = Self([0, 1, 2, 3]);
 
     /// One lane in each quarter of the wave, so that every bit of a mask gets its turn.
@@ -71,21 +71,21 @@ impl Seats {
         Self(array::from_fn(|lane| lane as u8 * quarter + (seed >> (8 * lane)) as u8 % quarter))
     }
 
-    /// For a run with no other lane active, where the order of the seats does not matter.
+    /// For a run with no other lane active, where the order of the lanes does not matter.
     pub(crate) fn first_for(lane: usize) -> Self {
-        let mut seats = Self::FIRST;
-        seats.0.swap(0, lane);
-        seats
+        let mut mapping = Self::FIRST;
+        mapping.0.swap(0, lane);
+        mapping
     }
 
     pub(crate) fn of(self, lane: usize) -> u32 {
         self.0[lane].into()
     }
 
-    /// The lane that answers for this seat: its own, or else any.
-    pub(crate) fn lane_at(self, seat: u64) -> usize {
-        let own = self.0.iter().position(|&own| u64::from(own) == seat);
-        own.unwrap_or(seat as usize % LANES)
+    /// The lane that answers for this place in the wave: its own, or else any.
+    pub(crate) fn lane_at(self, lane_id: u64) -> usize {
+        let own = self.0.iter().position(|&own| u64::from(own) == lane_id);
+        own.unwrap_or(lane_id as usize % LANES)
     }
 
     pub(crate) fn lanes_in(self, mask: u64) -> LaneSet {

@@ -1,24 +1,25 @@
 //! Says whether a rewritten function behaves as the original does, by running both.
 //!
-//! `decode` turns each into a `program`, which `machine` runs. `judge` plans the trials and
-//! weighs what they showed, and `witness` makes a counterexample of a trial that failed.
+//! `decode` turns each into a `program`, which `machine` runs. `trials` plans the trials and
+//! weighs what they showed, and `counterexample` makes a counterexample of a trial that failed.
 //! Nothing here takes a meaning from the fold pass, ours or LLVM's.
 
 mod alu;
 mod bits;
+mod counterexample;
 #[cfg(test)]
 mod cross_check;
 mod decode;
 mod float;
-mod judge;
 mod lanes;
 mod machine;
 mod pair;
 mod program;
-mod witness;
+mod trials;
 
-pub use witness::{Counterexample, Input, Site, Value};
+pub use counterexample::{Counterexample, Input, Site, Value};
 
+use crate::doubt::Doubt;
 use difftest_mir::{Function, Inst};
 use program::Program;
 
@@ -42,7 +43,7 @@ impl Default for Options {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Comparison {
-    pub outcome: Outcome,
+    pub outcome: Equivalence,
     pub checked: Checked,
     /// The output's instructions that differ from the input, and that no trial could vouch for.
     pub unobserved: Vec<Inst>,
@@ -50,7 +51,7 @@ pub struct Comparison {
 
 /// The texts are reasons, in lower case and without a full stop.
 #[derive(Clone, Debug)]
-pub enum Outcome {
+pub enum Equivalence {
     /// No trial showed a difference, and every change was exercised.
     Equivalent,
     /// No trial showed a difference, but some change was not exercised.
@@ -74,48 +75,40 @@ pub enum Checked {
 ///
 /// The same arguments always give the same answer. Neither function needs to be valid.
 pub fn compare(before: &Function, after: &Function, options: &Options) -> Comparison {
-    if let Some(reason) = crate::unknown::change(before, after) {
+    if let Some(doubt) = crate::unknown::change(before, after) {
         let (checked, unobserved) = (Checked::None, Vec::new());
-        return Comparison { outcome: Outcome::Suspect(reason), checked, unobserved };
+        return Comparison {
+            outcome: Equivalence::Suspect(doubt.to_string()),
+            checked,
+            unobserved,
+        };
     }
     let programs = check_form(before, after).and_then(|()| {
         let programs = decode::decode_pair(before, after);
         check_control_flow(&programs).map(|()| programs)
     });
     match programs {
-        Ok(programs) => judge::judge([before, after], &programs, options),
-        Err(reason) => Comparison {
-            outcome: Outcome::OutOfReach(reason),
+        Ok(programs) => trials::run([before, after], &programs, options),
+        Err(doubt) => Comparison {
+            outcome: Equivalence::OutOfReach(doubt.to_string()),
             checked: Checked::None,
             unobserved: Vec::new(),
         },
     }
 }
 
-fn check_form(before: &Function, after: &Function) -> Result<(), String> {
-    for (function, which) in [(before, "input"), (after, "output")] {
+fn check_form(before: &Function, after: &Function) -> Result<(), Doubt> {
+    for (side, function) in [before, after].into_iter().enumerate() {
         if let Some(reg) = function.vregs().find(|&reg| function.defs(reg).nth(1).is_some()) {
-            return Err(format!(
-                "the {which} is not in SSA form: {reg:?} is defined more than once"
-            ));
+            return Err(Doubt::NotSsa(side, reg));
         }
     }
-    match (before.blocks().len(), after.blocks().len()) {
-        (old, new) if old != new => Err(format!(
-            "the control flow has changed: the input has {old} blocks and the output {new}, \
-             and only rewrites that keep it can be judged"
-        )),
-        _ => Ok(()),
-    }
+    let counts = [before, after].map(|function| function.blocks().len());
+    if counts[0] == counts[1] { Ok(()) } else { Err(Doubt::BlockCount(counts)) }
 }
 
-fn check_control_flow([before, after]: &[Program; 2]) -> Result<(), String> {
+fn check_control_flow([before, after]: &[Program; 2]) -> Result<(), Doubt> {
     let mut blocks = before.blocks.iter().zip(&after.blocks);
-    match blocks.position(|(old, new)| old.successors != new.successors) {
-        Some(block) => Err(format!(
-            "the control flow has changed: bb.{block} has other successors in the output, \
-             and only rewrites that keep it can be judged"
-        )),
-        None => Ok(()),
-    }
+    let changed = blocks.position(|(old, new)| old.successors != new.successors);
+    changed.map_or(Ok(()), |block| Err(Doubt::Successors(block)))
 }

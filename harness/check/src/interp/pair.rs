@@ -1,10 +1,10 @@
-//! Runs the input and the output on one state and one route, and finds where they part.
+//! Runs the input and the output on one state and one path, and finds where they part.
 //!
 //! The output may put anything where the input was undefined. Which bits those are is found by
 //! running the input again with other choices for everything undefined, and seeing what moves.
 
 use super::lanes::{LANES, Lanes};
-use super::machine::{Behaviour, Machine, Pilot, Replay, State, Turn, Undefined, Watch};
+use super::machine::{Behaviour, Machine, Observer, PathChooser, SamePath, State, Turn, Undefined};
 use super::program::Program;
 
 /// Enough that a bit which follows an undefined one half of the time is not taken for defined.
@@ -33,7 +33,7 @@ pub(crate) struct Difference {
 pub(crate) struct Pair<'a> {
     pub before: Machine<'a>,
     pub after: Machine<'a>,
-    /// The route of the latest run.
+    /// The path of the latest run.
     pub turns: Vec<Turn>,
     prober: Machine<'a>,
 }
@@ -49,22 +49,22 @@ impl<'a> Pair<'a> {
     }
 
     /// Returns how often each edge was taken.
-    pub(crate) fn run<W: Watch>(
+    pub(crate) fn run<W: Observer>(
         &mut self,
         state: &State,
-        mut pilot: Pilot,
+        mut chooser: PathChooser,
         [old, new]: &mut [W; 2],
     ) -> Vec<u32> {
-        self.before.run(state, &mut pilot, old);
-        self.turns = pilot.turns;
-        self.after.run(state, &mut Replay(self.turns.iter()), new);
-        pilot.edges
+        self.before.run(state, &mut chooser, old);
+        self.turns = chooser.turns;
+        self.after.run(state, &mut SamePath(self.turns.iter()), new);
+        chooser.edges
     }
 
-    /// Runs both sides along the route of the latest run.
-    pub(crate) fn repeat<W: Watch>(&mut self, state: &State, [old, new]: &mut [W; 2]) {
-        self.before.run(state, &mut Replay(self.turns.iter()), old);
-        self.after.run(state, &mut Replay(self.turns.iter()), new);
+    /// Runs both sides along the path of the latest run.
+    pub(crate) fn repeat<W: Observer>(&mut self, state: &State, [old, new]: &mut [W; 2]) {
+        self.before.run(state, &mut SamePath(self.turns.iter()), old);
+        self.after.run(state, &mut SamePath(self.turns.iter()), new);
     }
 
     pub(crate) fn differed(&self) -> bool {
@@ -88,8 +88,8 @@ impl<'a> Pair<'a> {
         let mut loose = self.differed().then(|| vec![[0; LANES]; old.values.len()])?;
         let (mut state, limit) = (state.clone(), self.prober.work + PROBE_STEPS);
         // Few other choices may give what a correct rewrite does: a median ignores nearly all.
-        if state.undefined != Undefined::Agreeable {
-            state.undefined = Undefined::Agreeable;
+        if state.undefined != Undefined::Benign {
+            state.undefined = Undefined::Benign;
             self.loosen(&state, &mut loose);
         }
         for probe in 0..probes {
@@ -141,7 +141,7 @@ impl<'a> Pair<'a> {
     ) -> bool {
         let bits = [0, 1].map(|probe| {
             let state = State { undefined: Undefined::Probe(probe), ..state.clone() };
-            self.after.run(&state, &mut Replay(self.turns.iter()), &mut ());
+            self.after.run(&state, &mut SamePath(self.turns.iter()), &mut ());
             let behaviour = &self.after.behaviour;
             Some(
                 behaviour.values(behaviour.events.get(event)?).get(place.operand)?[place.lane]
@@ -154,7 +154,7 @@ impl<'a> Pair<'a> {
 
     /// Marks the observed bits of the input that a probe changes.
     fn loosen(&mut self, probe: &State, loose: &mut [Lanes]) {
-        self.prober.run(probe, &mut Replay(self.turns.iter()), &mut ());
+        self.prober.run(probe, &mut SamePath(self.turns.iter()), &mut ());
         let values = self.before.behaviour.values.iter().zip(&self.prober.behaviour.values);
         for (loose, (seen, probed)) in loose.iter_mut().zip(values) {
             (0..LANES).for_each(|lane| loose[lane] |= seen[lane] ^ probed[lane]);

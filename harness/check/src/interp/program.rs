@@ -200,7 +200,7 @@ pub(crate) struct Opaque {
     /// Whether its first two sources may change places.
     pub commutes: bool,
     pub depends: Depends,
-    pub contact: Contact,
+    pub side_effects: SideEffects,
 }
 
 /// What an uninterpreted result depends on, besides the operands in its own lane.
@@ -213,7 +213,7 @@ pub(crate) enum Depends {
 
 /// How an instruction touches the world outside the registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Contact {
+pub(crate) enum SideEffects {
     None,
     /// Its result depends on the side effects so far.
     Reads,
@@ -225,7 +225,7 @@ pub(crate) enum Contact {
     Returns,
 }
 
-impl Contact {
+impl SideEffects {
     pub(crate) fn is_observed(self) -> bool {
         !matches!(self, Self::None | Self::Reads)
     }
@@ -266,7 +266,7 @@ impl Action {
     }
 
     pub(crate) fn is_observed(&self) -> bool {
-        matches!(self, Self::Opaque(opaque) if opaque.contact.is_observed())
+        matches!(self, Self::Opaque(opaque) if opaque.side_effects.is_observed())
     }
 
     /// Whether it makes a new value from its operands, and nothing else.
@@ -308,7 +308,7 @@ pub(crate) enum Reach {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Step {
+pub(crate) struct MicroOp {
     pub action: Action,
     pub reach: Reach,
     pub finish: Finish,
@@ -337,7 +337,7 @@ pub(crate) struct Program {
     /// The steps that give the physical registers their first values.
     pub setup: Range<u32>,
     pub blocks: Vec<Block>,
-    pub steps: Vec<Step>,
+    pub steps: Vec<MicroOp>,
     pub sources: Vec<Source>,
     pub dests: Vec<Dest>,
     pub homes: Vec<Home>,
@@ -351,16 +351,16 @@ pub(crate) fn indices(range: &Range<u32>) -> Range<usize> {
 }
 
 impl Program {
-    pub(crate) fn sources(&self, step: &Step) -> &[Source] {
+    pub(crate) fn sources(&self, step: &MicroOp) -> &[Source] {
         &self.sources[indices(&step.sources)]
     }
 
-    pub(crate) fn dests(&self, step: &Step) -> &[Dest] {
+    pub(crate) fn dests(&self, step: &MicroOp) -> &[Dest] {
         &self.dests[indices(&step.dests)]
     }
 
     /// What tells a step from another with the same identity and operands.
-    pub(crate) fn variant(&self, step: &Step) -> u64 {
+    pub(crate) fn variant(&self, step: &MicroOp) -> u64 {
         let own = match step.action {
             Action::Compute(operation) => operation.variant(),
             _ => 0,

@@ -8,7 +8,7 @@ use difftest_mir::{Function, Slot};
 
 use super::Flow;
 use super::flow::Shape;
-use super::ssa::Read;
+use super::reads::Read;
 
 const IN_BLOCK: &str = "later in the block";
 const AFTER_BLOCK: &str = "after the block";

@@ -14,6 +14,7 @@ mod frames;
 mod kills;
 mod operands;
 mod physical;
+mod reads;
 mod rule;
 mod scalars;
 mod sets;

@@ -27,6 +27,7 @@ macro_rules! rules {
     };
 }
 
+// A new rule goes last, since callers may have cast these to numbers.
 rules! {
     SingleDefinition, "single-definition", "a register is not defined once and whole";
     Undefined, "undefined", "a register is read but never defined";
@@ -57,12 +58,12 @@ rules! {
     LiteralCount, "literal-count", "an instruction has more than one literal";
     ConstantBus, "constant-bus", "an instruction reads too many scalar values";
     Sdwa, "sdwa", "an SDWA instruction has an operand that this GPU does not take";
-    Dpp, "dpp", "a DPP instruction has an operand that this GPU does not take";
     Agpr, "agpr", "AGPRs are used in a way that this GPU does not allow";
     NoAgprs, "no-agprs", "this GPU has no AGPRs";
     Modifier, "modifier", "a modifier is not allowed on its operand";
     DivScale, "div-scale", "V_DIV_SCALE scales neither its numerator nor its denominator";
     Opcode, "opcode", "this GPU has no such instruction";
+    Dpp, "dpp", "a DPP instruction has an operand that this GPU does not take";
 }
 
 /// What has to be known for a rule to be applied.

@@ -3,20 +3,11 @@
 //! A register has at most one fault, however often it is read. So a pass that forwards an already
 //! faulty register to more users adds none.
 
-use difftest_mir::{Function, Inst, Operand, RegFlags, Slot, VReg};
+use difftest_mir::{Function, RegFlags, Slot, VReg};
 
 use super::kills::Kills;
+use super::reads::Read;
 use super::{Faults, Flow, Promises, Rule, Site};
-
-/// A use that needs the register's value.
-#[derive(Clone, Copy)]
-pub(super) struct Read {
-    pub slot: Slot,
-    /// A PHI reads at the end of the block that the value comes from.
-    pub block: usize,
-    pub is_phi: bool,
-    pub kills: bool,
-}
 
 pub(super) fn check(function: &Function, flow: &Flow, promises: Promises, faults: &mut Faults) {
     let mut kills = Kills::new(function, flow);
@@ -63,30 +54,4 @@ fn extra_definition(function: &Function, flow: &Flow, reg: VReg) -> Option<(Slot
         return Some((last, "is defined before"));
     }
     function[first].as_reg()?.sub.map(|_| (first, "is a subregister"))
-}
-
-impl Read {
-    fn at(function: &Function, slot: Slot) -> Option<Self> {
-        let operand = function[slot].as_reg().filter(|it| !it.is(RegFlags::UNDEF))?;
-        let instruction = &function[slot.inst];
-        let is_phi = instruction.opcode.is_phi();
-        let block = match instruction.operands.get(slot.index + 1) {
-            _ if !is_phi => function.block_of(slot.inst),
-            Some(&Operand::Block(from)) => from,
-            _ => return None,
-        };
-        Some(Self { slot, block: block.index(), is_phi, kills: operand.is(RegFlags::KILL) })
-    }
-
-    /// Whether every path to here passes `def`.
-    fn follows(&self, function: &Function, flow: &Flow, def: Inst) -> bool {
-        let home = function.block_of(def).index();
-        if !flow.is_reachable(self.block) {
-            true
-        } else if home == self.block {
-            self.is_phi || flow.place(def) < flow.place(self.slot.inst)
-        } else {
-            flow.dominates(home, self.block)
-        }
-    }
 }

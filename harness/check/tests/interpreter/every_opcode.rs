@@ -1,7 +1,7 @@
 //! Every opcode runs, with operands that fit it and with some that do not.
 
 use difftest_amdgpu::{Opcode, OpcodeFlags, OperandKind, RegClass, Subtarget, op};
-use difftest_check::{Options, Outcome, compare};
+use difftest_check::{Equivalence, Options, compare};
 use difftest_mir::{Function, Instruction, Operand, Position, RegOperand};
 
 /// One instruction on undefined registers, with `field` in each of its other operands.
@@ -40,7 +40,10 @@ fn each_is_equivalent_to_itself() {
         for (field, keep) in shapes.into_iter().take(if is_image { 1 } else { 5 }) {
             let function = function(opcode, subtarget, field, keep);
             let outcome = compare(&function, &function, &options).outcome;
-            assert!(matches!(outcome, Outcome::Equivalent), "{opcode} {field} {keep}: {outcome:?}");
+            assert!(
+                matches!(outcome, Equivalence::Equivalent),
+                "{opcode} {field} {keep}: {outcome:?}"
+            );
         }
     }
 }

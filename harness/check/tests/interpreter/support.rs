@@ -1,4 +1,4 @@
-use difftest_check::{Comparison, Counterexample, Options, Outcome, compare};
+use difftest_check::{Comparison, Counterexample, Equivalence, Options, compare};
 use difftest_mir::{Function, Module, ReadOptions};
 
 const OMOD_MODE: &str = "machineFunctionInfo:
@@ -40,13 +40,13 @@ pub(crate) fn judge(gpu: &str, text: &str) -> Comparison {
 #[track_caller]
 pub(crate) fn equivalent(gpu: &str, text: &str) {
     let outcome = judge(gpu, text).outcome;
-    assert!(matches!(outcome, Outcome::Equivalent), "{outcome:?}\n{text}");
+    assert!(matches!(outcome, Equivalence::Equivalent), "{outcome:?}\n{text}");
 }
 
 #[track_caller]
 pub(crate) fn miscompile(gpu: &str, text: &str) -> Counterexample {
     match judge(gpu, text).outcome {
-        Outcome::Miscompile(found) => *found,
+        Equivalence::Miscompile(found) => *found,
         other => panic!("{other:?}\n{text}"),
     }
 }
@@ -56,7 +56,9 @@ pub(crate) fn miscompile(gpu: &str, text: &str) -> Counterexample {
 pub(crate) fn doubted(gpu: &str, text: &str, words: &str) -> Comparison {
     let comparison = judge(gpu, text);
     match &comparison.outcome {
-        Outcome::Unconfirmed(reason) | Outcome::Suspect(reason) | Outcome::OutOfReach(reason) => {
+        Equivalence::Unconfirmed(reason)
+        | Equivalence::Suspect(reason)
+        | Equivalence::OutOfReach(reason) => {
             assert!(reason.contains(words), "{reason}\n{text}");
         }
         other => panic!("{other:?}\n{text}"),

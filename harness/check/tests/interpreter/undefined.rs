@@ -1,6 +1,6 @@
 //! The output may refine what the input leaves open, and nothing else.
 
-use difftest_check::Outcome;
+use difftest_check::Equivalence;
 
 use crate::support::{doubted, equivalent, judge, miscompile, observing};
 
@@ -65,7 +65,7 @@ fn a_result_that_few_choices_of_the_undefined_give_is_no_miscompile() {
         %9:vgpr_32 = V_PK_MAD_U16 0, 64, 0, %4, 0, %6, 1, 0, 0, 0, 0;e";
     for lines in [rare_half, rare_lane, saturated] {
         let outcome = judge("gfx900", &observing(lines)).outcome;
-        assert!(!matches!(outcome, Outcome::Miscompile(_)), "{outcome:?}\n{lines}");
+        assert!(!matches!(outcome, Equivalence::Miscompile(_)), "{outcome:?}\n{lines}");
     }
 }
 
@@ -82,7 +82,7 @@ fn the_first_lane_of_none_is_undefined() {
     let lines = "%2:sreg_32 = COPY $sgpr0\n%3:vgpr_32 = V_MOV_B32_e32 5;e\n$vgpr2 = COPY %3
         $exec = S_MOV_B64 0\n$vgpr2 = COPY %2\n%9:sreg_32 = <<V_READFIRSTLANE_B32 $vgpr2;e|COPY %2>>";
     let outcome = judge("gfx900", &observing(lines)).outcome;
-    assert!(!matches!(outcome, Outcome::Miscompile(_)), "{outcome:?}");
+    assert!(!matches!(outcome, Equivalence::Miscompile(_)), "{outcome:?}");
 }
 
 /// A loop that lanes leave at different times. `%2` counts its rounds.
@@ -105,7 +105,7 @@ fn in_divergent_loop(lines: &str, after: &str) -> String {
 fn a_lane_that_has_left_a_loop_holds_nothing_to_read() {
     let lines = "%4:vgpr_32 = COPY %2\n%5:sreg_32 = <<V_READLANE_B32 %4, 1|COPY ?>>";
     let outcome = judge("gfx900", &in_divergent_loop(&lines.replace('?', "%2"), "%5")).outcome;
-    assert!(!matches!(outcome, Outcome::Miscompile(_)), "{outcome:?}");
+    assert!(!matches!(outcome, Equivalence::Miscompile(_)), "{outcome:?}");
     miscompile("gfx900", &in_divergent_loop(&lines.replace('?', "%3"), "%5"));
 }
 

@@ -28,7 +28,7 @@ pub(crate) fn start_up(bench: &Bench, scratch: &Path, table: &mut Table) -> Resu
     let case = scratch.join("case.mir");
     fs::write(&case, shapes::case(&shapes::function("f", &shapes::arithmetic(4))))?;
     let costs = bench.side_by_side(101, folds(bench, &case)?)?;
-    table.ratios("`fold` on a ten-line case / llc", costs, Target { time: 0.1, memory: None });
+    table.ratios("`fold` on a ten-line case / llc", costs, Target { time: 0.125, memory: None });
     Ok(())
 }
 

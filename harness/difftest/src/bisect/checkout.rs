@@ -4,27 +4,27 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use difftest_system::Lock;
+use difftest_system::process::{self, Ending, Limits};
 use serde::{Deserialize, Serialize};
 
 use super::git::Git;
 use super::journal::{load, store};
-use crate::lock::Lock;
-use crate::process::{self, Ending, Limits};
 
-const LOAN: &str = "loan.json";
+const EXCURSION: &str = "loan.json";
 const LOGS: &str = "logs";
 
 pub(super) struct Checkout {
     pub git: Git,
     /// Holds the logs, and all that an interrupted bisect needs to go on.
     pub folder: PathBuf,
-    loan: Loan,
+    excursion: Excursion,
     _lock: Lock,
 }
 
 /// On disk while the checkout is away from home, for the run that follows one that was killed.
 #[derive(Serialize, Deserialize)]
-struct Loan {
+struct Excursion {
     home: String,
     /// The commits checked out since. Any other head was the user's own choice.
     visited: Vec<String>,
@@ -43,9 +43,10 @@ impl Checkout {
             "{dir} has uncommitted changes; commit or stash them\n{changed}"
         );
         let head = git.head()?;
-        let unreturned = load(&folder.join(LOAN)).filter(|it: &Loan| it.visited.contains(&head));
-        let loan = unreturned.unwrap_or(Loan { home: head, visited: Vec::new() });
-        Ok(Checkout { git, folder, loan, _lock: lock })
+        let unreturned =
+            load(&folder.join(EXCURSION)).filter(|it: &Excursion| it.visited.contains(&head));
+        let excursion = unreturned.unwrap_or(Excursion { home: head, visited: Vec::new() });
+        Ok(Checkout { git, folder, excursion, _lock: lock })
     }
 
     pub(super) fn logs(&self) -> PathBuf {
@@ -58,8 +59,8 @@ impl Checkout {
 
     /// Checks out `commit` and runs `command` there, through a shell.
     pub(super) fn build(&mut self, commit: &str, command: &str) -> Result<Ending> {
-        self.loan.visited.push(commit.to_owned());
-        store(&self.folder.join(LOAN), &self.loan)?;
+        self.excursion.visited.push(commit.to_owned());
+        store(&self.folder.join(EXCURSION), &self.excursion)?;
         self.go_to(commit)?;
         let log = self.log(commit);
         let log = File::create(&log).with_context(|| format!("cannot write {}", log.display()))?;
@@ -85,12 +86,12 @@ fn new_patch_in(folder: &Path) -> Result<PathBuf> {
 
 impl Drop for Checkout {
     fn drop(&mut self) {
-        if self.loan.visited.is_empty() {
+        if self.excursion.visited.is_empty() {
             return;
         }
-        let home = &self.loan.home;
+        let home = &self.excursion.home;
         match self.go_to(home) {
-            Ok(()) => drop(fs::remove_file(self.folder.join(LOAN))),
+            Ok(()) => drop(fs::remove_file(self.folder.join(EXCURSION))),
             Err(error) => {
                 let dir = self.git.dir.display();
                 anstream::eprintln!("warning: cannot put {dir} back on {home}: {error:#}");

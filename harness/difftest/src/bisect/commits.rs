@@ -3,28 +3,27 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use difftest_llc::Llc;
+use difftest_results::{Bisection, Located, Mark};
+use difftest_system::process::{self, Ending, Limits};
 
 use super::checkout::Checkout;
 use super::git::Git;
+use super::history::{History, Trial};
 use super::journal::Journal;
-use super::search::{Mark, Search};
-use super::walk::{Found, Walk};
-use super::{Conclusion, History, Subject, Trial};
-use crate::llc::Llc;
-use crate::process::{self, Ending, Limits};
+use super::search::Search;
+use super::subject::Subject;
+use super::walk::Walk;
 
 /// How to get an llc out of a checkout.
-pub(crate) struct Build {
+pub struct Build {
     pub dir: PathBuf,
     pub command: String,
     pub llc: PathBuf,
 }
 
-pub(crate) fn over_commits(
-    subject: &Subject,
-    (good, bad): (&str, &str),
-    build: &Build,
-) -> Result<Conclusion> {
+/// Builds and judges commits between two ends.
+pub fn over_commits(subject: &Subject, good: &str, bad: &str, build: &Build) -> Result<Bisection> {
     let git = Git::open(&build.dir)?;
     let checkout = Checkout::borrow(git.clone())?;
     let (older, newer) = (git.resolve(good)?, git.resolve(bad)?);
@@ -67,7 +66,7 @@ fn line_between(git: &Git, older: &str, base: &str, newer: &str) -> Result<Vec<S
 fn merged_branch(
     walk: &mut Walk<Commits>,
     git: &Git,
-    found: &Found,
+    found: &Located,
 ) -> Result<Option<Vec<String>>> {
     let [commit] = &found.suspects[..] else { return Ok(None) };
     let parents = git.parents(commit)?;

@@ -1,15 +1,15 @@
 //! What each commit did, kept on disk so that an interrupted bisect repeats no build.
 
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use difftest_system::files;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Trial;
+use super::history::Trial;
 
 pub(super) struct Journal {
     folder: PathBuf,
@@ -48,12 +48,7 @@ pub(super) fn load<T: DeserializeOwned>(path: &Path) -> Option<T> {
 
 /// Replaces the file at `path` in one step.
 pub(super) fn store(path: &Path, value: &impl Serialize) -> Result<()> {
-    let write = || -> Result<()> {
-        let folder = path.parent().context("it is in no folder")?;
-        fs::create_dir_all(folder)?;
-        let mut file = tempfile::NamedTempFile::new_in(folder)?;
-        file.write_all(&serde_json::to_vec(value)?)?;
-        Ok(file.persist(path).map(drop)?)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
+    let folder = path.parent().context("it is in no folder")?;
+    fs::create_dir_all(folder).with_context(|| format!("cannot write in {}", folder.display()))?;
+    files::replace(path, serde_json::to_vec(value)?)
 }

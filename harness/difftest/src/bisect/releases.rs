@@ -1,15 +1,17 @@
 //! Bisecting over released builds.
 
 use anyhow::{Result, ensure};
+use difftest_llc::Llc;
+use difftest_llc::release::{self, Number, find_llc};
+use difftest_results::{Bisection, Version};
+use difftest_system::process::{self, Limits};
 
+use super::history::{History, Trial};
+use super::subject::Subject;
 use super::walk::Walk;
-use super::{Conclusion, History, Subject, Trial};
-use crate::llc::{Llc, Version};
-use crate::process::{self, Limits};
-use crate::release::{self, Number};
 
 /// Each end is a release number, or the path of an llc, which takes its place by its version.
-pub(crate) fn over_releases(subject: &Subject, good: &str, bad: &str) -> Result<Conclusion> {
+pub fn over_releases(subject: &Subject, good: &str, bad: &str) -> Result<Bisection> {
     let (older, good) = end(good, subject.limits)?;
     let (newer, bad) = end(bad, subject.limits)?;
     ensure!(
@@ -36,7 +38,7 @@ fn end(given: &str, limits: Limits) -> Result<(Version, String)> {
         is_release || which::which(given).is_ok(),
         "`{given}` is neither a release number nor an llc; for commits, add --git, --build and --llc"
     );
-    let version = Llc::find(Some(given.as_ref()), limits)?.version;
+    let version = find_llc(Some(given.as_ref()), limits)?.version;
     Ok((version, if is_release { version.to_string() } else { given.to_owned() }))
 }
 
@@ -44,7 +46,7 @@ struct Releases(Limits);
 
 impl History for Releases {
     fn trial(&mut self, point: &str, judge: &dyn Fn(&Llc) -> Result<Trial>) -> Result<Trial> {
-        match Llc::find(Some(point.as_ref()), self.0) {
+        match find_llc(Some(point.as_ref()), self.0) {
             Ok(llc) => judge(&llc),
             Err(error) => process::check_interrupt().map(|()| Err(format!("{error:#}"))),
         }

@@ -7,15 +7,7 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-/// How a point stands to the two ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mark {
-    Older,
-    Newer,
-    Third,
-    /// It could not be built, or could not be judged.
-    Skipped,
-}
+use difftest_results::Mark;
 
 pub(super) struct Search {
     /// The last point known to be like the older end, and the first known to be like the newer.

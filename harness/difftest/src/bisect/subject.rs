@@ -4,24 +4,23 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
+use difftest_judge::Pass;
+use difftest_llc::{Clang, Llc, PassRunner};
+use difftest_mir::Documents;
+use difftest_results::{Behaviour, EndsDiffer, Outcome, Target, pass_instance};
+use difftest_system::process::Limits;
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::behaviour::{Behaviour, Change};
-use super::{Results, Trial};
+use super::history::{Results, Trial};
 use crate::case::{Case, Lines};
-use crate::clang::Clang;
 use crate::config::Config;
-use crate::documents::Documents;
-use crate::judge::{Judge, Source};
-use crate::llc::{Llc, PASS, nth_run};
-use crate::process::Limits;
-use crate::results::Outcome;
-use crate::target::Target;
 
-pub(crate) struct Subject<'a> {
+/// A case, and the pass whose behaviour on it is followed.
+pub struct Subject<'a> {
     pub(super) name: String,
     pub(super) limits: Limits,
+    pass: Pass,
     case: Case,
     targets: Vec<Target>,
     function: Option<String>,
@@ -31,7 +30,8 @@ pub(crate) struct Subject<'a> {
 
 impl<'a> Subject<'a> {
     /// Reads the case now, since it may lie in the checkout that is about to move.
-    pub(crate) fn read(
+    pub fn read(
+        pass: Pass,
         path: &Path,
         function: Option<String>,
         fallback: Option<&Target>,
@@ -39,19 +39,17 @@ impl<'a> Subject<'a> {
         (config, limits): (&'a Config, Limits),
     ) -> Result<Subject<'a>> {
         let mut case = Case::read(path, config)?;
-        let targets = case.targets(Lines::ForThePass, fallback)?;
-        ensure!(!targets.runs.is_empty(), "nothing to run: {}", targets.skipped.join("; "));
+        let targets = case.targets(pass.info, Lines::ForThePass, fallback)?.at_least_one()?;
         match &case {
             Case::Mir(text) => check_functions(text, function.as_deref())?,
             Case::Kernel(kernel) => {
-                case = Case::Ir(
-                    clang.compile(kernel, &targets.runs[0])?.map_err(|it| anyhow!(it.reason))?,
-                );
+                case =
+                    Case::Ir(clang.compile(kernel, &targets[0])?.map_err(|it| anyhow!(it.reason))?);
             }
             _ => {}
         }
         let name = path.display().to_string();
-        Ok(Subject { name, limits, case, targets: targets.runs, function, config, clang })
+        Ok(Subject { name, limits, pass, case, targets, function, config, clang })
     }
 
     /// All that the results depend on, besides llc.
@@ -75,7 +73,8 @@ impl<'a> Subject<'a> {
     pub(super) fn lower_and_judge(&self, llc: &Llc) -> Result<Trial> {
         let (mut inputs, mut left_out) = (Vec::new(), BTreeSet::new());
         for target in &self.targets {
-            let mut lowered = self.case.inputs(llc, self.clang, target)?;
+            let runner = PassRunner { llc, pass: self.pass.info, target };
+            let mut lowered = self.case.inputs(runner, self.clang)?;
             if let Some(failure) = lowered.failure.filter(|_| lowered.runs.is_empty()) {
                 return Ok(Err(format!("the pass never ran: {}", failure.reason)));
             }
@@ -97,21 +96,17 @@ impl<'a> Subject<'a> {
 
     /// Judges `llc` on the older end's `inputs`.
     pub(super) fn judge(&self, llc: &Llc, inputs: &[Vec<String>]) -> Result<Results> {
-        let judge = Judge::new(llc, self.config);
-        let wanted = |_: &str, name: &str| self.function.as_deref().is_none_or(|it| it == name);
+        let judge = self.config.judge(self.pass, llc);
+        let wanted = |name: &str| self.function.as_deref().is_none_or(|it| it == name);
         let mut outcomes = Vec::new();
         for (target, runs) in self.targets.iter().zip(inputs) {
-            for (instance, mir) in runs.iter().enumerate() {
-                let judged =
-                    judge.judge_all(&[Source { name: &self.name, mir }], target, wanted)?;
-                outcomes.extend(judged.into_iter().flatten().map(|it| Outcome { instance, ..it }));
-            }
+            outcomes.extend(judge.judge_runs(&self.name, runs, target, wanted)?);
         }
         Ok(Results { outcomes, ..Results::default() })
     }
 
     /// Each function's change between the ends, the likeliest first. It is an error to have none.
-    pub(super) fn changes(&self, older: &Results, newer: &Results) -> Result<Vec<Change>> {
+    pub(super) fn changes(&self, older: &Results, newer: &Results) -> Result<Vec<EndsDiffer>> {
         older
             .inputs
             .iter()
@@ -119,12 +114,12 @@ impl<'a> Subject<'a> {
         let (mut changes, mut unjudged) = (Vec::new(), Vec::new());
         for outcome in &older.outcomes {
             match (Behaviour::of(outcome), newer.behaviour_on(outcome)) {
-                (Ok(older), Ok(newer)) => changes.extend(Change::between(older, newer)),
+                (Ok(older), Ok(newer)) => changes.extend(EndsDiffer::between(older, newer)),
                 (Err(why), _) => unjudged.push((outcome, "older", why)),
                 (_, Err(why)) => unjudged.push((outcome, "newer", why)),
             }
         }
-        changes.sort_by_key(Change::rank);
+        changes.sort_by_key(EndsDiffer::rank);
         match unjudged.first() {
             _ if !changes.is_empty() => Ok(changes),
             Some((outcome, end, why)) => bail!(
@@ -136,7 +131,8 @@ impl<'a> Subject<'a> {
     }
 
     fn no_difference(&self, newer: &Results) -> String {
-        let mut text = format!("the two ends do not differ: {PASS} does the same at both");
+        let pass = self.pass.info.argument;
+        let mut text = format!("the two ends do not differ: {pass} does the same at both");
         if !self.is_ir() {
             return text + ", so any change that you see is not in this pass, or not in this range";
         }
@@ -145,18 +141,10 @@ impl<'a> Subject<'a> {
             text += &format!(
                 "\nOn the newer end's own lowering, {fault}. To see since when the pass does that, \
                  bisect the MIR that its `llc -stop-before={}` prints.",
-                nth_run(*instance)
+                pass_instance(pass, *instance)
             );
         }
         text
-    }
-}
-
-impl Results {
-    /// What this llc did with the function and target of `like`.
-    pub(super) fn behaviour_on(&self, like: &Outcome) -> Result<Behaviour, String> {
-        let same = |it: &&Outcome| it.identity() == like.identity() && it.target == like.target;
-        Behaviour::of(self.outcomes.iter().find(same).ok_or("the function has no result")?)
     }
 }
 

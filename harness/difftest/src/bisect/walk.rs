@@ -1,31 +1,21 @@
 //! Trying the ends and then the points between, and telling the user how it goes.
 
 use anyhow::{Result, anyhow};
+use difftest_llc::Llc;
+use difftest_results::{Behaviour, Bisection, EndsDiffer, Located, Mark, TriedPoint};
+use difftest_system::plain;
 
-use super::behaviour::{Behaviour, Change};
-use super::conclusion::{Conclusion, Step};
-use super::search::{Mark, Search};
-use super::{History, Results, Subject};
-use crate::llc::Llc;
-use crate::report::{function_name, printable};
+use super::history::{History, Results};
+use super::search::Search;
+use super::subject::Subject;
 
 pub(super) struct Walk<'a, H> {
     pub history: H,
     subject: &'a Subject<'a>,
     older: Results,
-    change: Change,
+    change: EndsDiffer,
     /// Every point tried, beginning with the two ends.
-    steps: Vec<Step>,
-}
-
-/// Where in a line of points the change lies.
-pub(super) struct Found {
-    /// The last point that is like the older end.
-    pub unchanged: String,
-    /// The last point that was judged and is not like the newer end.
-    pub before: String,
-    /// The points after that, up to the first that is like the newer end. The others were skipped.
-    pub suspects: Vec<String>,
+    steps: Vec<TriedPoint>,
 }
 
 impl<'a, H: History> Walk<'a, H> {
@@ -48,7 +38,7 @@ impl<'a, H: History> Walk<'a, H> {
         let mut changes = subject.changes(&older, &newer).inspect_err(|_| history.settled())?;
         let change = changes.remove(0);
         introduce(&change, &changes);
-        let step = |point: &String, mark, behaviour: &Behaviour| Step {
+        let step = |point: &String, mark, behaviour: &Behaviour| TriedPoint {
             point: point.clone(),
             label: history.label(point),
             mark,
@@ -62,13 +52,13 @@ impl<'a, H: History> Walk<'a, H> {
     }
 
     /// Searches `line`, which begins before the change and ends after it.
-    pub(super) fn narrow(&mut self, line: &[String]) -> Result<Found> {
+    pub(super) fn narrow(&mut self, line: &[String]) -> Result<Located> {
         let mut search = Search::new(line.len());
         while let Some(at) = search.next() {
             let mark = self.visit(&line[at], search.steps_left() - 1)?;
             search.mark(at, mark);
         }
-        Ok(Found {
+        Ok(Located {
             unchanged: line[search.last_unchanged()].clone(),
             before: line[search.before()].clone(),
             suspects: line[search.before() + 1..=search.after()].to_vec(),
@@ -86,22 +76,22 @@ impl<'a, H: History> Walk<'a, H> {
         let trial = self.history.trial(point, &judge)?;
         let seen = trial.and_then(|results| results.behaviour_on(&self.change.older.outcome));
         let mark = seen.as_ref().map_or(Mark::Skipped, |behaviour| self.change.mark(behaviour));
-        let step = Step { point: point.to_owned(), label, mark, seen };
-        let standing = match mark {
+        let step = TriedPoint { point: point.to_owned(), label, mark, seen };
+        let likeness = match mark {
             Mark::Older => "like the older end",
             Mark::Newer => "like the newer end",
             Mark::Third => "a third behaviour",
             Mark::Skipped => "skipped",
         };
-        anstream::eprintln!("  {standing}: {}", printable(&step.summary()));
+        anstream::eprintln!("  {likeness}: {}", plain::line(&step.summary()));
         self.steps.push(step);
         Ok(mark)
     }
 
-    pub(super) fn conclude(self, found: Found) -> Conclusion {
+    pub(super) fn conclude(self, found: Located) -> Bisection {
         self.history.settled();
         let outcome = &self.change.older.outcome;
-        Conclusion {
+        Bisection {
             case: self.subject.name.clone(),
             input: self.subject.input(&self.older, outcome).to_owned(),
             is_lowered: self.subject.is_ir(),
@@ -118,15 +108,15 @@ fn unusable(history: &impl History, end: &str, why: &str) -> anyhow::Error {
 }
 
 fn announce(step: usize, left: u32, label: &str, role: &str) {
-    anstream::eprintln!("step {step}, about {left} left: {}{role}", printable(label));
+    anstream::eprintln!("step {step}, about {left} left: {}{role}", plain::line(label));
 }
 
-fn introduce(change: &Change, others: &[Change]) {
+fn introduce(change: &EndsDiffer, others: &[EndsDiffer]) {
     const MAX_NAMED: usize = 5;
     let outcome = &change.older.outcome;
     let followed = if change.is_of_fault() { "the finding in" } else { "the output for" };
     let mut lines = vec![
-        format!("following {followed} {} ({})", function_name(outcome), outcome.target),
+        format!("following {followed} {} ({})", outcome.title(), outcome.target),
         format!("  older end: {}", change.older),
         format!("  newer end: {}", change.newer),
     ];
@@ -139,5 +129,5 @@ fn introduce(change: &Change, others: &[Change]) {
         names.truncate(MAX_NAMED);
         lines.push(format!("  also changed, for --function: {}{more}", names.join(", ")));
     }
-    lines.iter().for_each(|line| anstream::eprintln!("{}", printable(line)));
+    lines.iter().for_each(|line| anstream::eprintln!("{}", plain::line(line)));
 }

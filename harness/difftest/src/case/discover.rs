@@ -4,10 +4,11 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use difftest_results::CaseKind;
 use include_dir::{Dir, DirEntry};
 use walkdir::WalkDir;
 
-use super::{BUNDLED, BUNDLED_ROOT, Case, extension, is_program};
+use super::file::{BUNDLED, BUNDLED_ROOT, Case};
 use crate::config::Config;
 
 #[derive(Debug)]
@@ -96,5 +97,5 @@ fn add_bundled_entry(entry: &DirEntry, found: &mut Vec<Found>) {
 /// Editors and macOS leave hidden files, such as `.#a.mir` and `._a.mir`, beside the real ones.
 fn may_be_case(path: &Path) -> bool {
     let is_hidden = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-    !is_hidden && (is_program(path) || extension(path).as_deref() == Some("mir"))
+    !is_hidden && CaseKind::of(path).is_some()
 }

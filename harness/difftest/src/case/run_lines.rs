@@ -1,9 +1,7 @@
 //! What a test's lit `RUN:` lines ask of llc. They are read here, and never given to a shell.
 
 use anyhow::{Context, Result};
-
-use crate::llc::PASS;
-use crate::target::Target;
+use difftest_results::{SkipReason, Target};
 
 /// The options that decide what IR is lowered to. No others are passed on: a case must not be able
 /// to make llc load a plug-in or write a file.
@@ -28,7 +26,7 @@ pub(super) struct Invocation {
     pub lowering: Vec<String>,
     pub names_pass: bool,
     /// Why the line cannot be taken as a case.
-    pub obstacle: Option<&'static str>,
+    pub skip_reason: Option<SkipReason>,
 }
 
 #[derive(Debug, Default)]
@@ -39,30 +37,30 @@ pub(super) struct RunLines {
 }
 
 impl RunLines {
-    pub(super) fn read(text: &str) -> Result<RunLines> {
+    pub(super) fn read(text: &str, pass: &str) -> Result<RunLines> {
         let lines = joined_lines(text);
         let mut invocations = Vec::new();
         let mut has_rewritten = false;
         for line in &lines {
-            invocations.extend(invocations_on(line, &mut has_rewritten)?);
+            invocations.extend(invocations_on(line, pass, &mut has_rewritten)?);
         }
-        let whole_file_obstacle = if directives(text, "XFAIL:").next().is_some() {
-            Some("the test is marked XFAIL")
+        let whole_file_reason = if directives(text, "XFAIL:").next().is_some() {
+            Some(SkipReason::Xfail)
         } else if lines.iter().any(|line| line.starts_with("split-file ")) {
-            Some("the file is several files, joined for split-file")
+            Some(SkipReason::SplitFile)
         } else {
             None
         };
         for invocation in &mut invocations {
-            invocation.obstacle = whole_file_obstacle.or(invocation.obstacle);
+            invocation.skip_reason = whole_file_reason.or(invocation.skip_reason);
         }
         Ok(RunLines { invocations, any: !lines.is_empty() })
     }
 }
 
 /// Whether any RUN line names the pass, even one that cannot be read.
-pub(super) fn mention_pass(text: &str) -> bool {
-    directives(text, "RUN:").any(|line| line.contains(PASS))
+pub(super) fn mention(text: &str, pass: &str) -> bool {
+    directives(text, "RUN:").any(|line| line.contains(pass))
 }
 
 /// The text after `keyword` on each line where only comment marks come before it.
@@ -90,7 +88,7 @@ fn joined_lines(text: &str) -> Vec<String> {
 }
 
 /// `has_rewritten` says that an earlier command may have left another module in a temporary file.
-fn invocations_on(line: &str, has_rewritten: &mut bool) -> Result<Vec<Invocation>> {
+fn invocations_on(line: &str, pass: &str, has_rewritten: &mut bool) -> Result<Vec<Invocation>> {
     let mut invocations = Vec::new();
     let mut is_edited = false;
     let matters = |it: &&str| it.contains("llc") || REWRITERS.iter().any(|name| it.contains(name));
@@ -111,10 +109,9 @@ fn invocations_on(line: &str, has_rewritten: &mut bool) -> Result<Vec<Invocation
             let mentions = |file| args.iter().any(|arg| arg.contains(file));
             let is_edited = !mentions("%s") && (is_edited || *has_rewritten && mentions("%t"));
             let expects_failure = words[..prefixes].iter().any(|word| word == "not");
-            let obstacle = (expects_failure.then_some("the RUN line expects llc to fail"))
-                .or(is_edited
-                    .then_some("a RUN line edits the file, with opt or sed, before llc reads it"));
-            invocations.push(Invocation { obstacle, ..invocation(args) });
+            let skip_reason = (expects_failure.then_some(SkipReason::ExpectedFailure))
+                .or(is_edited.then_some(SkipReason::EditedFirst));
+            invocations.push(Invocation { skip_reason, ..invocation(args, pass) });
         }
     }
     Ok(invocations)
@@ -142,8 +139,8 @@ fn is_program(word: &str, program: &str) -> bool {
     name.strip_prefix(program).is_some_and(|rest| rest.is_empty() || rest.starts_with(['-', '.']))
 }
 
-fn invocation(args: &[String]) -> Invocation {
-    let names_pass = args.iter().any(|arg| arg.contains(PASS));
+fn invocation(args: &[String], pass: &str) -> Invocation {
+    let names_pass = args.iter().any(|arg| arg.contains(pass));
     let mut invocation = Invocation { names_pass, ..Invocation::default() };
     let mut args = args.iter();
     while let Some(arg) = args.next() {
@@ -187,7 +184,7 @@ mod tests {
     use super::*;
 
     fn targets(text: &str) -> Vec<String> {
-        let lines = RunLines::read(text).unwrap();
+        let lines = RunLines::read(text, "p").unwrap();
         lines.invocations.iter().map(|it| it.target.to_string()).collect()
     }
 
@@ -211,19 +208,23 @@ mod tests {
     }
 
     #[test]
-    fn expected_failures_are_obstacles() {
+    fn expected_failures_are_skipped() {
         for text in
             ["# RUN: not --crash llc %s", "# XFAIL: *\n# RUN: llc %s", "# RUN: sed s/a/b/ %s | llc"]
         {
-            assert!(RunLines::read(text).unwrap().invocations[0].obstacle.is_some(), "{text}");
+            assert!(
+                RunLines::read(text, "p").unwrap().invocations[0].skip_reason.is_some(),
+                "{text}"
+            );
         }
-        let lines = RunLines::read("# RUN: llc %s | not grep x").unwrap();
-        assert_eq!(lines.invocations[0].obstacle, None);
+        let lines = RunLines::read("# RUN: llc %s | not grep x", "p").unwrap();
+        assert_eq!(lines.invocations[0].skip_reason, None);
     }
 
     #[test]
     fn llc_does_not_get_the_file_after_another_tool_rewrote_it() {
-        let is_skipped = |text| RunLines::read(text).unwrap().invocations[0].obstacle.is_some();
+        let is_skipped =
+            |text| RunLines::read(text, "p").unwrap().invocations[0].skip_reason.is_some();
         assert!(is_skipped("; RUN: opt -O2 < %s | llc"));
         assert!(is_skipped("; RUN: opt -O2 %s -o %t.bc\n; RUN: llc < %t.bc"));
         assert!(!is_skipped("; RUN: opt -O2 %s -o %t.bc\n; RUN: llc %s -o %t.s"));
@@ -233,7 +234,7 @@ mod tests {
     #[test]
     fn only_harmless_options_reach_llc() {
         let text = "; RUN: llc -load=x.so -global-isel -o out -denormal-fp-math ieee -O0";
-        let lowering = &RunLines::read(text).unwrap().invocations[0].lowering;
+        let lowering = &RunLines::read(text, "p").unwrap().invocations[0].lowering;
         assert_eq!(lowering, &["-global-isel", "-denormal-fp-math=ieee"]);
     }
 
@@ -247,7 +248,7 @@ mod tests {
             ][..]), 0..30),
         ) {
             let text = pieces.concat();
-            if let Ok(lines) = RunLines::read(&text) {
+            if let Ok(lines) = RunLines::read(&text, "p") {
                 prop_assert!(lines.invocations.len() <= text.matches("llc").count());
             }
         }

@@ -5,11 +5,10 @@
 //! the condition under which llc goes wrong.
 
 use difftest_fold::{Step, StepKind};
+use difftest_results::{Blame, Outcome, Verdict};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::specimen::Specimen;
-use crate::report;
-use crate::results::{Blame, Outcome, Verdict};
+use super::features::Features;
 
 const MAX_SLUG: usize = 60;
 /// The rules that only carry a value to an operand.
@@ -34,28 +33,26 @@ pub(super) enum Cause {
 }
 
 impl Cause {
-    pub(super) fn of(outcome: &Outcome, specimen: &Specimen) -> Cause {
+    pub(super) fn of(outcome: &Outcome, features: &Features) -> Cause {
         let is_ours = matches!(outcome.blame, Some(Blame::Rust | Blame::Both));
         match &outcome.known {
             Some(id) => Cause::Listed(id.clone()),
-            None if specimen.is_suspect() && !is_ours => {
-                Cause::Departures(outcome.verdict, specimen.departures().collect())
+            None if features.is_suspect() && !is_ours => {
+                Cause::Departures(outcome.verdict, features.departures().collect())
             }
-            None => Cause::Symptom(
-                outcome.verdict,
-                outcome.blame,
-                report::cause(outcome).unwrap_or_default(),
-            ),
+            None => {
+                Cause::Symptom(outcome.verdict, outcome.blame, outcome.cause().unwrap_or_default())
+            }
         }
     }
 
     /// In a reduced case every rule has a part in the fault, so the rules say more than the opcode.
     /// But where a value was only put in its place, the fault is in how that opcode reads it.
-    pub(super) fn of_reduced(outcome: &Outcome, specimen: &Specimen) -> Cause {
+    pub(super) fn of_reduced(outcome: &Outcome, features: &Features) -> Cause {
         let is_telling =
             |step: &Step| step.kind() == StepKind::Rule && !PLAIN_RULES.contains(&step.name());
-        let rules: Vec<Step> = specimen.steps.iter().copied().filter(is_telling).collect();
-        match Cause::of(outcome, specimen) {
+        let rules: Vec<Step> = features.steps.iter().copied().filter(is_telling).collect();
+        match Cause::of(outcome, features) {
             Cause::Symptom(Verdict::Miscompile, blame, _) if !rules.is_empty() => {
                 Cause::Rules(blame, rules)
             }
@@ -81,7 +78,7 @@ impl Cause {
     /// What the report is to group this finding by, if its own symptom would not do.
     pub(super) fn for_report(&self, outcome: &Outcome) -> Option<String> {
         let Cause::Departures(_, steps) = self else { return None };
-        Some(format!("{}, at the departure {}", report::cause(outcome)?, names(steps)))
+        Some(format!("{}, at the departure {}", outcome.cause()?, names(steps)))
     }
 }
 
@@ -93,7 +90,7 @@ fn names(steps: &[Step]) -> String {
 mod tests {
     use super::*;
     use crate::fuzz::gpus::parse_all;
-    use crate::target::Target;
+    use difftest_results::Target;
 
     /// The cause of a miscompile of this operation on an argument, `%0`, and a literal, `%1`.
     fn cause(operation: &str) -> Cause {
@@ -103,9 +100,10 @@ mod tests {
              %2:vgpr_32 = {operation}, implicit $exec\n    S_ENDPGM 0, implicit %2\n"
         );
         let target = Target { cpu: Some("gfx900".into()), ..Target::default() };
-        let specimen = Specimen::new(&parse_all(&mir, &target, Default::default())[0], false);
+        let function = &parse_all(&mir, &target, Default::default())[0];
+        let features = Features::new(&difftest_judge::Pass::SI_FOLD_OPERANDS, function, false);
         let outcome = Outcome::new("a.mir", "", "f", Verdict::Miscompile);
-        Cause::of_reduced(&Outcome { cause: Some(operation.into()), ..outcome }, &specimen)
+        Cause::of_reduced(&Outcome { cause: Some(operation.into()), ..outcome }, &features)
     }
 
     #[test]

@@ -2,23 +2,21 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::{ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use difftest_generate::Printed;
+use difftest_judge::Judge;
+use difftest_results::{Outcome, Target};
+use difftest_system::files;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::cause::Cause;
+use super::features::Features;
 use super::gpus::parse_all;
-use super::specimen::Specimen;
-use crate::judge::Judge;
-use crate::llc::Llc;
 use crate::reduce::{self, Budget, Reduced};
-use crate::results::Outcome;
-use crate::target::Target;
 
 /// A count of batches, unlike a time, ends a reduction at the same place on every run.
 const BUDGET: Budget = Budget { time: None, batches: Some(40) };
@@ -34,40 +32,35 @@ pub(super) struct Finding {
     pub count: u64,
 }
 
-/// A cause that has been seen and has no reduced case yet.
-struct Pending {
-    mir: String,
+/// A cause that has been seen and has no reduced case yet. Any thread can reduce it.
+pub(super) struct Pending {
+    seen_as: Cause,
+    found: reduce::Finding,
     instructions: usize,
-    target: Target,
-    outcome: Outcome,
     count: u64,
 }
 
-/// A pending cause whose turn has come. Any thread can reduce it.
-pub(super) struct Due {
-    seen_as: Cause,
-    pending: Pending,
-}
-
 pub(super) struct Reduction {
-    of: Due,
+    of: Pending,
     reduced: Reduced,
     time: Duration,
 }
 
-impl Due {
+impl Pending {
     /// After Ctrl-C, the case is as far as it has come.
     pub(super) fn reduce(self, judge: &Judge) -> Result<Reduction> {
-        let Pending { mir, target, outcome, .. } = &self.pending;
-        let budget = if outcome.known.is_some() { BUDGET_IF_KNOWN } else { BUDGET };
+        let budget = if self.found.outcome.known.is_some() { BUDGET_IF_KNOWN } else { BUDGET };
         let started = Instant::now();
-        let reduced = reduce::reduce(judge, mir, target, outcome, budget, |_| {})?;
+        let reduced = reduce::reduce(judge, &self.found, budget, |_| {})?;
         Ok(Reduction { of: self, reduced, time: started.elapsed() })
     }
 }
 
-pub(super) struct Findings {
-    folder: PathBuf,
+pub(super) type LitTest<'a> = &'a (dyn Fn(&Reduced) -> String + Sync);
+
+pub(super) struct Findings<'a> {
+    lit_test: LitTest<'a>,
+    folder: &'a Path,
     found: BTreeMap<Cause, Finding>,
     pending: BTreeMap<Cause, Pending>,
     /// What a cause turned out to be, once all else was taken out of its function.
@@ -76,40 +69,38 @@ pub(super) struct Findings {
     spent: (Duration, u32),
 }
 
-impl Findings {
-    pub(super) fn create(folder: PathBuf) -> Result<Findings> {
-        fs::create_dir_all(&folder)
+impl<'a> Findings<'a> {
+    pub(super) fn create(folder: &'a Path, lit_test: LitTest<'a>) -> Result<Self> {
+        fs::create_dir_all(folder)
             .with_context(|| format!("cannot write to {}", folder.display()))?;
         let (found, pending, reduced_to) = Default::default();
-        Ok(Findings { folder, found, pending, reduced_to, spent: (Duration::from_secs(1), 1) })
+        let spent = (Duration::from_secs(1), 1);
+        Ok(Findings { lit_test, folder, found, pending, reduced_to, spent })
     }
 
     /// Calls `announce` if this is the first of its cause.
     pub(super) fn add(
         &mut self,
-        specimen: &Specimen,
+        features: &Features,
         function: &Printed,
         target: &Target,
         outcome: Outcome,
         announce: impl FnOnce(&Outcome),
     ) {
-        let cause = Cause::of(&outcome, specimen);
+        let cause = Cause::of(&outcome, features);
         if let Some(finding) = self.found.get_mut(self.reduced_to.get(&cause).unwrap_or(&cause)) {
             finding.count += 1;
             return;
         }
-        let mut new = Pending {
-            mir: Printed::join([function]),
-            instructions: specimen.instructions,
-            target: target.clone(),
-            outcome,
-            count: 0,
-        };
+        if !self.pending.contains_key(&cause) {
+            announce(&Outcome { cause: cause.for_report(&outcome), ..outcome.clone() });
+        }
+        let (mir, instructions) = (Printed::join([function]), features.instructions);
+        let found = reduce::Finding { mir, target: target.clone(), outcome };
+        let mut new = Pending { seen_as: cause.clone(), found, instructions, count: 0 };
         if let Some(old) = self.pending.remove(&cause) {
             new.count = old.count;
             new = std::cmp::min_by_key(old, new, |it| it.instructions);
-        } else {
-            announce(&Outcome { cause: cause.for_report(&new.outcome), ..new.outcome.clone() });
         }
         self.pending.insert(cause, Pending { count: new.count + 1, ..new });
     }
@@ -125,40 +116,38 @@ impl Findings {
     }
 
     /// Takes up to `most` of what is pending, new causes first.
-    pub(super) fn take_due(&mut self, most: usize) -> Vec<Due> {
-        std::iter::from_fn(|| self.pending.pop_last())
-            .take(most)
-            .map(|(seen_as, pending)| Due { seen_as, pending })
-            .collect()
+    pub(super) fn take_due(&mut self, most: usize) -> Vec<Pending> {
+        std::iter::from_fn(|| self.pending.pop_last()).take(most).map(|it| it.1).collect()
     }
 
     /// Saves the case and calls `announce`, unless its cause turns out to have one.
     pub(super) fn keep(
         &mut self,
         reduction: Reduction,
-        llc: &Llc,
+        judge: &Judge,
         announce: impl FnOnce(&Finding),
     ) -> Result<()> {
-        let Reduction { of: Due { seen_as, pending }, reduced, time } = reduction;
+        let Reduction { of: pending, reduced, time } = reduction;
         self.spent = (self.spent.0 + time, self.spent.1 + 1);
-        let specimen = parse_all(&reduced.mir, &pending.target, llc.release())
+        let features = parse_all(&reduced.mir, &pending.found.target, judge.llc.release())
             .pop()
-            .map(|it| Specimen::new(&it, false));
-        let cause = specimen.map_or(seen_as.clone(), |it| Cause::of_reduced(&reduced.outcome, &it));
-        self.reduced_to.insert(seen_as, cause.clone());
+            .map(|it| Features::new(&judge.pass, &it, false));
+        let cause = features.map(|it| Cause::of_reduced(&reduced.outcome, &it));
+        let cause = cause.unwrap_or_else(|| pending.seen_as.clone());
+        self.reduced_to.insert(pending.seen_as, cause.clone());
         if let Some(finding) = self.found.get_mut(&cause) {
             finding.count += pending.count;
             return Ok(());
         }
-        let finding = Finding { count: pending.count, ..self.save(&cause, reduced, llc)? };
+        let finding = Finding { count: pending.count, ..self.save(&cause, reduced)? };
         announce(&finding);
         self.found.insert(cause, finding);
         Ok(())
     }
 
-    fn save(&self, cause: &Cause, mut reduced: Reduced, llc: &Llc) -> Result<Finding> {
+    fn save(&self, cause: &Cause, mut reduced: Reduced) -> Result<Finding> {
         reduced.outcome.cause = cause.for_report(&reduced.outcome);
-        let path = write_case(&self.folder, &cause.file_name(), &reduced.lit_test(llc))
+        let path = write_case(self.folder, &cause.file_name(), &(self.lit_test)(&reduced))
             .with_context(|| format!("cannot write to {}", self.folder.display()))?;
         let outcome = Outcome { file: path.display().to_string(), ..reduced.outcome };
         Ok(Finding { outcome, instructions: reduced.instructions, count: 0 })
@@ -175,11 +164,7 @@ fn write_case(folder: &Path, name: &str, case: &str) -> Result<PathBuf> {
     while !is_replaceable(&path)? {
         path.set_extension("new.mir");
     }
-    let mut draft = tempfile::Builder::new()
-        .permissions(fs::Permissions::from_mode(0o666))
-        .tempfile_in(folder)?;
-    draft.write_all(signed(case).as_bytes())?;
-    draft.persist(&path)?;
+    files::replace(&path, signed(case))?;
     Ok(path)
 }
 

@@ -6,14 +6,14 @@ use std::sync::OnceLock;
 use anyhow::{Result, ensure};
 use difftest_amdgpu::{Release, Subtarget};
 use difftest_generate::{Generator, detach, print_module};
-use difftest_mir::{Function, Module, Reading};
+use difftest_judge::Judge;
+use difftest_llc::Clang;
+use difftest_mir::{Documents, Function, Module, Reading};
+use difftest_results::{CaseKind, DEFAULT_TRIPLE, Target};
 use rayon::prelude::*;
 
 use crate::case::{self, Lines};
-use crate::clang::Clang;
-use crate::documents::Documents;
-use crate::judge::Judge;
-use crate::target::{DEFAULT_TRIPLE, Target};
+use crate::config::Config;
 
 /// A GPU of each kind that the pass tells apart. Those with AGPRs have folds of their own, so they
 /// come more than once.
@@ -52,14 +52,15 @@ const REGRESSIONS: &str = "cases/regressions";
 /// A mutation changes one place, which the rest of a long function only makes slower to judge.
 pub(super) const MAX_INSTRUCTIONS: usize = 150;
 
-pub(crate) struct Gpu {
+pub(super) struct Gpu {
     pub(super) target: Target,
     pub(super) subtarget: Subtarget,
     generator: OnceLock<Generator>,
-    pub(super) material: Vec<Function>,
+    pub(super) corpus: Vec<Function>,
 }
 
-pub(crate) struct Gpus {
+/// The targets that batches take turns on.
+pub struct Gpus {
     all: Vec<Gpu>,
     /// Indices into `all`, in the order in which batches take their turns.
     turns: Vec<usize>,
@@ -71,20 +72,25 @@ impl Gpu {
         self.generator.get_or_init(|| Generator::new(self.subtarget))
     }
 
-    /// Keeps the material that llc takes. False if llc does not know the GPU.
+    /// Keeps the corpus that llc takes. False if llc does not know the GPU.
     fn try_on(&mut self, judge: &Judge) -> Result<bool> {
         let control = "---\nname: control\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n";
-        let text = print_module(&self.material) + control;
+        let text = print_module(&self.corpus) + control;
         let answers = judge.llc.verify(&Documents::split(&text), &self.target)?;
         let mut is_taken = answers.iter().map(|answer| answer.failure.is_none());
-        self.material.retain(|_| is_taken.next() == Some(true));
+        self.corpus.retain(|_| is_taken.next() == Some(true));
         Ok(is_taken.next() == Some(true))
     }
 }
 
 impl Gpus {
-    /// `only` is the user's target. With no `paths`, the material is the bundled cases.
-    pub(crate) fn gather(judge: &Judge, only: Option<Target>, paths: &[PathBuf]) -> Result<Gpus> {
+    /// `only` is the user's target. With no `paths`, the corpus is the bundled cases.
+    pub fn gather(
+        judge: &Judge,
+        config: &Config,
+        only: Option<Target>,
+        paths: &[PathBuf],
+    ) -> Result<Gpus> {
         let mut gpus = Gpus { all: Vec::new(), turns: Vec::new(), release: judge.llc.release() };
         for target in only.clone().map_or_else(|| usual_targets(gpus.release), |it| vec![it]) {
             let at = gpus.find_or_add(target);
@@ -93,10 +99,10 @@ impl Gpus {
         let clang = Clang::belonging_to(&[judge.llc], Vec::new(), judge.llc.limits);
         for file in case::discover(paths)? {
             if !(paths.is_empty() && file.path.starts_with(REGRESSIONS))
-                && (file.is_named || !case::is_kernel(&file.path))
-                && let Ok(case) = file.read(judge.config)
+                && (file.is_named || !CaseKind::is_kernel(&file.path))
+                && let Ok(case) = file.read(config)
             {
-                gpus.add_material(judge, &clang, &case, only.as_ref())?;
+                gpus.add_to_corpus(judge, &clang, &case, only.as_ref())?;
             }
         }
         let is_known = gpus.all.par_iter_mut().map(|gpu| gpu.try_on(judge));
@@ -109,7 +115,7 @@ impl Gpus {
             gpus.all[0].target
         );
         ensure!(
-            paths.is_empty() || gpus.material() > 0,
+            paths.is_empty() || gpus.corpus() > 0,
             "the given paths have no function to mutate; it must be valid SSA for a GPU of this run, \
              name no global, and have at most {MAX_INSTRUCTIONS} instructions"
         );
@@ -122,12 +128,8 @@ impl Gpus {
         }
         let subtarget = target.subtarget(self.release);
         self.position(subtarget).unwrap_or_else(|| {
-            self.all.push(Gpu {
-                target,
-                subtarget,
-                generator: OnceLock::new(),
-                material: Vec::new(),
-            });
+            let (generator, corpus) = Default::default();
+            self.all.push(Gpu { target, subtarget, generator, corpus });
             self.all.len() - 1
         })
     }
@@ -136,18 +138,19 @@ impl Gpus {
         self.all.iter().position(|gpu| gpu.subtarget == subtarget)
     }
 
-    fn add_material(
+    fn add_to_corpus(
         &mut self,
         judge: &Judge,
         clang: &Clang,
         case: &case::Case,
         only: Option<&Target>,
     ) -> Result<()> {
-        for target in case.targets(Lines::ForThePass, only).unwrap_or_default().runs {
-            let Some(mir) = case.inputs(judge.llc, clang, &target)?.runs.into_iter().next() else {
-                continue;
-            };
-            let functions = parse_all(&mir, &target, self.release);
+        for target in
+            case.targets(judge.pass.info, Lines::ForThePass, only).unwrap_or_default().runs
+        {
+            let inputs = case.inputs(judge.runner(&target), clang)?;
+            let Some(mir) = inputs.runs.first() else { continue };
+            let functions = parse_all(mir, &target, self.release);
             let is_fit = |it: &Function| it.is_ssa() && it.all_insts().count() <= MAX_INSTRUCTIONS;
             for mut function in functions.into_iter().filter(is_fit).filter_map(detach) {
                 if only.is_none() && self.position(function.subtarget).is_none() {
@@ -157,8 +160,8 @@ impl Gpus {
                 if let Some(at) = self.position(function.subtarget)
                     && difftest_check::verify(&function).is_empty()
                 {
-                    function.name = format!("case{}", self.all[at].material.len());
-                    self.all[at].material.push(function);
+                    function.name = format!("case{}", self.all[at].corpus.len());
+                    self.all[at].corpus.push(function);
                 }
             }
         }
@@ -172,8 +175,8 @@ impl Gpus {
     }
 
     /// How many functions of cases there are to mutate.
-    pub(crate) fn material(&self) -> usize {
-        self.all.iter().map(|gpu| gpu.material.len()).sum()
+    pub fn corpus(&self) -> usize {
+        self.all.iter().map(|gpu| gpu.corpus.len()).sum()
     }
 }
 

@@ -5,19 +5,40 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::path::Path;
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use difftest_judge::Judge;
 
 use super::batch::{self, Batch, Judged};
-use super::findings::{Due, Reduction};
+use super::findings::{LitTest, Pending, Reduction};
+use super::gpus::Gpus;
 use super::steering::Steering;
-use super::{Gpus, Plan};
-use crate::judge::Judge;
+
+/// What to search, and when to stop.
+#[derive(Clone, Copy)]
+pub struct Plan<'a> {
+    pub seed: u64,
+    /// When the search should be over, with its findings reduced.
+    pub deadline: Option<Instant>,
+    pub count: Option<u64>,
+    /// Whether `equivalent` is a finding.
+    pub strict: bool,
+    /// Reduced cases go here as they are found, as `lit_test` writes them.
+    pub folder: &'a Path,
+    pub lit_test: LitTest<'a>,
+    /// Where to leave a copy of each batch.
+    pub copies: Option<&'a Path>,
+}
 
 pub(super) struct Round<'a> {
     pub plan: Plan<'a>,
+    pub gpus: &'a Gpus,
+    /// A case must show its finding with llc as users start it.
+    pub of_cases: &'a Judge<'a>,
+    pub of_batches: &'a Judge<'a>,
     pub batches: Range<u64>,
     /// The time to leave before the deadline, for reductions.
     pub reserve: Duration,
@@ -25,15 +46,8 @@ pub(super) struct Round<'a> {
     pub steering: Steering,
 }
 
-/// Who judges what: a case must show its finding with llc as users start it.
-#[derive(Clone, Copy)]
-pub(super) struct Judges<'a> {
-    pub of_cases: &'a Judge<'a>,
-    pub of_batches: &'a Judge<'a>,
-}
-
 enum Job {
-    Reduce(Box<Due>),
+    Reduce(Box<Pending>),
     Judge { batch: u64, size: u64 },
 }
 
@@ -49,9 +63,7 @@ impl Round<'_> {
     /// A batch is handed on as soon as its turn comes: starting llc costs more the more we hold.
     pub(super) fn run(
         &self,
-        due: Vec<Due>,
-        judges: Judges,
-        gpus: &Gpus,
+        due: Vec<Pending>,
         mut learn: impl FnMut(Done) -> Result<()>,
     ) -> Result<bool> {
         let total = due.len() + self.batches.clone().count();
@@ -65,7 +77,7 @@ impl Round<'_> {
         let do_next = || {
             let (turn, job) = waiting().next()?;
             let stop_the_others = |_: &anyhow::Error| waiting().by_ref().for_each(drop);
-            Some((turn, self.work(job, judges, gpus).inspect_err(stop_the_others)))
+            Some((turn, self.work(job).inspect_err(stop_the_others)))
         };
         let (sender, finished) = mpsc::channel();
         rayon::in_place_scope(|scope| {
@@ -85,12 +97,13 @@ impl Round<'_> {
         })
     }
 
-    fn work(&self, job: Job, judges: Judges, gpus: &Gpus) -> Result<Done> {
+    fn work(&self, job: Job) -> Result<Done> {
         Ok(match job {
-            Job::Reduce(due) => Done::Reduced(Box::new(due.reduce(judges.of_cases)?)),
+            Job::Reduce(due) => Done::Reduced(Box::new(due.reduce(self.of_cases)?)),
             Job::Judge { batch, size } => {
-                let chosen = Batch::new(self.plan.seed, batch, gpus, &self.steering);
-                let functions = chosen.judge(size, judges.of_batches, self.plan.copies)?;
+                let chosen =
+                    Batch::new(self.of_batches, self.plan.seed, batch, self.gpus, &self.steering);
+                let functions = chosen.judge(size, self.plan.copies)?;
                 Done::Judged { batch, functions }
             }
         })

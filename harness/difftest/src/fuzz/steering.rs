@@ -9,10 +9,10 @@ use std::sync::Arc;
 use difftest_amdgpu::Opcode;
 use difftest_fold::Step;
 use difftest_generate::Printed;
+use difftest_results::Verdict;
 use rustc_hash::FxHashMap;
 
-use super::specimen::Specimen;
-use crate::results::Verdict;
+use super::features::Features;
 
 /// A trait is held back once its functions have cost this much, in starts of llc.
 const TOLERATED_COST: u64 = 4;
@@ -48,16 +48,16 @@ pub(super) struct Steering {
 
 impl Steering {
     /// How often the rarest thing that the function does has been seen. Less is better.
-    pub(super) fn familiarity(&self, gpu: usize, specimen: &Specimen) -> u64 {
-        let pairs = pairs(&specimen.steps).map(|pair| self.together.get(&pair));
-        let alone = specimen.steps.iter().map(|&step| self.on_gpu.get(&(gpu, step)));
+    pub(super) fn familiarity(&self, gpu: usize, features: &Features) -> u64 {
+        let pairs = pairs(&features.steps).map(|pair| self.together.get(&pair));
+        let alone = features.steps.iter().map(|&step| self.on_gpu.get(&(gpu, step)));
         pairs.chain(alone).map(|count| count.copied().unwrap_or(0)).min().unwrap_or(u64::MAX)
     }
 
     /// One in this many such functions should go to llc. It grows with what they have cost, so a
     /// fault that is easy to reach is still sampled, but takes a shrinking share of the time.
-    pub(super) fn odds_against(&self, specimen: &Specimen) -> u64 {
-        let records = suspected_traits(specimen).filter_map(|it| self.records.get(&it));
+    pub(super) fn odds_against(&self, features: &Features) -> u64 {
+        let records = suspected_traits(features).filter_map(|it| self.records.get(&it));
         let guilty = records.filter(|it| it.failed * INNOCENT_RATIO > it.sent);
         guilty.map(|it| (it.cost / TOLERATED_COST).saturating_pow(3)).max().unwrap_or(0).max(1)
     }
@@ -69,9 +69,9 @@ impl Steering {
         gpu: usize,
         mut choose: impl FnMut(usize) -> usize,
     ) -> Option<&Arc<Printed>> {
-        let shelves: Vec<_> =
+        let pools: Vec<_> =
             self.kept.iter().skip_while(|it| it.0.0 < gpu).take_while(|it| it.0.0 == gpu).collect();
-        let drawn = (0..3).filter(|_| !shelves.is_empty()).map(|_| shelves[choose(shelves.len())]);
+        let drawn = (0..3).filter(|_| !pools.is_empty()).map(|_| pools[choose(pools.len())]);
         let (_, functions) = drawn.min_by_key(|(key, _)| self.on_gpu.get(key))?;
         functions.get(choose(functions.len()))
     }
@@ -79,18 +79,18 @@ impl Steering {
     pub(super) fn learn(
         &mut self,
         gpu: usize,
-        specimen: &Specimen,
+        features: &Features,
         function: &Arc<Printed>,
         verdict: Verdict,
     ) {
         let cost = match verdict {
             Verdict::Match => 0,
-            Verdict::Equivalent => u64::from(specimen.is_suspect()),
+            Verdict::Equivalent => u64::from(features.is_suspect()),
             Verdict::Timeout => 16 * TOLERATED_COST,
             Verdict::Crash => TOLERATED_COST,
             _ => 1,
         };
-        for suspected in suspected_traits(specimen) {
+        for suspected in suspected_traits(features) {
             let record = self.records.entry(suspected).or_default();
             record.sent += 1;
             record.failed += u64::from(cost > 0);
@@ -99,17 +99,17 @@ impl Steering {
         if verdict == Verdict::Rejected {
             return;
         }
-        pairs(&specimen.steps).for_each(|pair| *self.together.entry(pair).or_default() += 1);
-        let is_small = specimen.instructions <= MAX_KEPT_INSTRUCTIONS;
-        for &step in &specimen.steps {
+        pairs(&features.steps).for_each(|pair| *self.together.entry(pair).or_default() += 1);
+        let is_small = features.instructions <= MAX_KEPT_INSTRUCTIONS;
+        for &step in &features.steps {
             let count = self.on_gpu.entry((gpu, step)).or_default();
             *count += 1;
             if is_small && verdict == Verdict::Match {
-                let (shelf, slot) =
+                let (pool, slot) =
                     (self.kept.entry((gpu, step)).or_default(), *count as usize % KEPT);
-                match shelf.get_mut(slot) {
+                match pool.get_mut(slot) {
                     Some(old) => *old = function.clone(),
-                    None => shelf.push(function.clone()),
+                    None => pool.push(function.clone()),
                 }
             }
         }
@@ -126,11 +126,11 @@ fn pairs(steps: &[Step]) -> impl Iterator<Item = (Step, Step)> {
 }
 
 /// A departure explains a failure by itself, so the rest of such a function is not suspected.
-fn suspected_traits(specimen: &Specimen) -> impl Iterator<Item = Trait> {
-    let all = specimen.steps.iter().copied().map(Trait::Step);
-    let all = all.chain(specimen.opcodes.iter().copied().map(Trait::Opcode));
-    let is_open = !specimen.is_suspect();
-    specimen.departures().map(Trait::Step).chain(all.filter(move |_| is_open))
+fn suspected_traits(features: &Features) -> impl Iterator<Item = Trait> {
+    let all = features.steps.iter().copied().map(Trait::Step);
+    let all = all.chain(features.opcodes.iter().copied().map(Trait::Opcode));
+    let is_open = !features.is_suspect();
+    features.departures().map(Trait::Step).chain(all.filter(move |_| is_open))
 }
 
 #[cfg(test)]
@@ -140,17 +140,22 @@ mod tests {
 
     use super::*;
 
-    fn specimens() -> impl Iterator<Item = (Specimen, Arc<Printed>)> {
+    fn samples() -> impl Iterator<Item = (Features, Arc<Printed>)> {
         let generator = Generator::new(Subtarget::new("amdgcn", "gfx900", ""));
         let functions = (0..).map(move |seed| generator.generate(seed));
-        functions.map(|it| (Specimen::new(&it, false), Arc::new(Printed::new(&it))))
+        functions.map(|it| {
+            (
+                Features::new(&difftest_judge::Pass::SI_FOLD_OPERANDS, &it, false),
+                Arc::new(Printed::new(&it)),
+            )
+        })
     }
 
     #[test]
     fn a_fault_that_keeps_coming_is_held_back_and_other_functions_are_not() {
-        let mut specimens = specimens();
-        let (suspect, function) = specimens.find(|it| it.0.is_suspect()).unwrap();
-        let (other, _) = specimens.find(|it| !it.0.is_suspect()).unwrap();
+        let mut samples = samples();
+        let (suspect, function) = samples.find(|it| it.0.is_suspect()).unwrap();
+        let (other, _) = samples.find(|it| !it.0.is_suspect()).unwrap();
         let mut steering = Steering::default();
         assert_eq!(steering.odds_against(&suspect), 1);
         (0..10).for_each(|_| steering.learn(0, &suspect, &function, Verdict::Crash));
@@ -159,10 +164,10 @@ mod tests {
 
     #[test]
     fn what_has_been_seen_is_familiar_only_on_its_gpu() {
-        let (specimen, function) = specimens().find(|it| !it.0.steps.is_empty()).unwrap();
+        let (features, function) = samples().find(|it| !it.0.steps.is_empty()).unwrap();
         let mut steering = Steering::default();
-        steering.learn(0, &specimen, &function, Verdict::Match);
-        assert_eq!([0, 1].map(|gpu| steering.familiarity(gpu, &specimen)), [1, 0]);
+        steering.learn(0, &features, &function, Verdict::Match);
+        assert_eq!([0, 1].map(|gpu| steering.familiarity(gpu, &features)), [1, 0]);
         assert_eq!([0, 1].map(|gpu| steering.to_mutate(gpu, |_| 0).is_some()), [true, false]);
     }
 }

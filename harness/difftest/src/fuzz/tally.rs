@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use difftest_fold::{Step, StepKind};
+use difftest_judge::Pass;
+use difftest_results::{Blame, Outcome, Verdict};
+use difftest_system::plain;
 
 use super::findings::Findings;
 use super::steering::Steering;
-use crate::report::printable;
-use crate::results::{Blame, Outcome, Verdict};
 
 #[derive(Default)]
 pub(super) struct Tally {
@@ -35,7 +36,7 @@ impl Tally {
         self.ours += u64::from(matches!(outcome.blame, Some(Blame::Rust | Blame::Both)));
     }
 
-    pub(super) fn sentences(&self, steering: &Steering) -> Vec<String> {
+    pub(super) fn sentences(&self, pass: &Pass, steering: &Steering) -> Vec<String> {
         let counts: Vec<String> = self
             .verdicts
             .iter()
@@ -65,28 +66,31 @@ impl Tally {
         if let Some((reason, count)) = self.refusals.iter().max_by_key(|(_, count)| **count) {
             sentences.push(format!(
                 "The commonest reason for a rejection ({count}): {}",
-                printable(reason)
+                plain::line(reason)
             ));
         }
         let missed: Vec<&str> =
-            Step::all().filter(|&step| steering.count(step) == 0).map(Step::name).collect();
+            pass.steps().filter(|&step| steering.count(step) == 0).map(Step::name).collect();
         sentences.push(match missed.as_slice() {
+            [] if pass.steps().next().is_none() => return sentences,
             [] => "Reached every rule, guard and departure of the Rust pass.".to_owned(),
-            _ => format!("Reached {}. Never reached: {}.", reach(steering), missed.join(", ")),
+            _ => {
+                format!("Reached {}. Never reached: {}.", reach(pass, steering), missed.join(", "))
+            }
         });
         sentences
     }
 }
 
-pub(super) fn reach(steering: &Steering) -> String {
-    let reached = Step::all().filter(|&step| steering.count(step) > 0).count();
-    format!("{reached} of {} steps", Step::all().count())
+pub(super) fn reach(pass: &Pass, steering: &Steering) -> String {
+    let reached = pass.steps().filter(|&step| steering.count(step) > 0).count();
+    format!("{reached} of {} steps", pass.steps().count())
 }
 
 /// A table of how many functions took each step, and how many showed each finding.
-pub(super) fn table(steering: &Steering, findings: &Findings) -> String {
+pub(super) fn table(pass: &Pass, steering: &Steering, findings: &Findings) -> String {
     let mut table = "kind\tname\tfunctions\tdescription\n".to_owned();
-    for step in Step::all() {
+    for step in pass.steps() {
         let kind = match step.kind() {
             StepKind::Rule => "rule",
             StepKind::Guard => "guard",
@@ -102,8 +106,8 @@ pub(super) fn table(steering: &Steering, findings: &Findings) -> String {
     }
     for finding in findings.iter() {
         let name = finding.outcome.file.rsplit('/').next().unwrap_or_default();
-        let cause = crate::report::cause(&finding.outcome).unwrap_or_default();
-        let _ = writeln!(table, "finding\t{name}\t{}\t{}", finding.count, printable(&cause));
+        let cause = finding.outcome.cause().unwrap_or_default();
+        let _ = writeln!(table, "finding\t{name}\t{}\t{}", finding.count, plain::line(&cause));
     }
     table
 }

@@ -3,14 +3,11 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-
-use crate::documents::Documents;
-use crate::judge::{Judge, Source};
-use crate::llc::{Answer, Failure, FailureKind, Llc};
-use crate::process::Limits;
-use crate::report;
-use crate::results::{Blame, Outcome, Side, Verdict, Verifier};
-use crate::target::Target;
+use difftest_judge::{Judge, Source};
+use difftest_llc::{Answer, Failure, FailureKind, Llc};
+use difftest_mir::Documents;
+use difftest_results::{Blame, Outcome, Side, Target, Verdict, Verifier};
+use difftest_system::process::Limits;
 
 /// The pass takes microseconds, so an llc that is still in it after this long is stuck.
 const LEAST_PATIENCE: Duration = Duration::from_millis(250);
@@ -21,40 +18,37 @@ const SLACK_WITHOUT_HANG: u32 = 20;
 /// The share of its memory that llc gets where running out of it is the finding.
 const MEMORY_SHARE: u64 = 4;
 
+/// The position of a function that has the finding, and its outcome.
+type Found = (usize, Outcome);
+
 pub(super) struct Oracle<'a> {
     judge: &'a Judge<'a>,
     finding: &'a Outcome,
     cause: Option<String>,
     /// It does not repeat a failure, nor show our output to llc's verifier. So it can be wrong.
-    is_hasty: bool,
+    is_quick: bool,
 }
 
 impl<'a> Oracle<'a> {
     pub(super) fn thorough(judge: &'a Judge<'a>, finding: &'a Outcome) -> Oracle<'a> {
-        Oracle { judge, finding, cause: report::cause(finding), is_hasty: false }
+        Oracle { judge, finding, cause: finding.cause(), is_quick: false }
     }
 
     /// It is thorough all the same about a finding in our own output.
-    pub(super) fn hasty(judge: &'a Judge<'a>, finding: &'a Outcome) -> Oracle<'a> {
-        let is_hasty = matches!(finding.blame, None | Some(Blame::Llc));
-        Oracle { is_hasty, ..Oracle::thorough(judge, finding) }
+    pub(super) fn quick(judge: &'a Judge<'a>, finding: &'a Outcome) -> Oracle<'a> {
+        let is_quick = matches!(finding.blame, None | Some(Blame::Llc));
+        Oracle { is_quick, ..Oracle::thorough(judge, finding) }
     }
 
-    /// The position of the first function of `mir` that has the finding, and its outcome.
-    pub(super) fn first_with_finding(
-        &self,
-        mir: &str,
-        target: &Target,
-    ) -> Result<Option<(usize, Outcome)>> {
+    pub(super) fn first_with_finding(&self, mir: &str, target: &Target) -> Result<Option<Found>> {
         let file = Documents::split(mir);
         if self.stops_llc() {
             return self.first_that_stops_llc(&file, target);
         }
-        if !self.is_hasty {
-            let outcomes = self.judge.judge(&self.finding.file, mir, target)?;
-            return Ok(outcomes.into_iter().enumerate().find(|(_, it)| self.is_same(it)));
+        if !self.is_quick {
+            return self.first_in_full(mir, target);
         }
-        for (at, answer) in self.judge.llc.fold(&file, target)?.into_iter().enumerate() {
+        for (at, answer) in self.judge.runner(target).run(&file)?.into_iter().enumerate() {
             if let Some(outcome) = self.examine(&alone(&file, at), target, answer)? {
                 return Ok(Some((at, outcome)));
             }
@@ -64,8 +58,12 @@ impl<'a> Oracle<'a> {
 
     /// Judges a file of one function in full, as a run would.
     pub(super) fn confirm(&self, mir: &str, target: &Target) -> Result<Option<Outcome>> {
-        let outcomes = self.judge.judge(&self.finding.file, mir, target)?;
-        Ok(outcomes.into_iter().find(|outcome| self.is_same(outcome)))
+        Ok(self.first_in_full(mir, target)?.map(|(_, outcome)| outcome))
+    }
+
+    fn first_in_full(&self, mir: &str, target: &Target) -> Result<Option<Found>> {
+        let outcomes = self.judge.judge(Source { name: &self.finding.file, mir }, target)?;
+        Ok(outcomes.into_iter().enumerate().find(|(_, it)| self.is_same(it)))
     }
 
     /// A listed fault must stay that fault. One that is not listed may turn out to be, once the
@@ -74,7 +72,7 @@ impl<'a> Oracle<'a> {
         (outcome.verdict, outcome.blame) == (self.finding.verdict, self.finding.blame)
             && !outcome.flaky
             && (self.finding.known.is_none() || outcome.known == self.finding.known)
-            && report::cause(outcome) == self.cause
+            && outcome.cause() == self.cause
     }
 
     /// Then each function that has the finding costs a start of llc, so only the first is looked at.
@@ -86,13 +84,9 @@ impl<'a> Oracle<'a> {
         }
     }
 
-    fn first_that_stops_llc(
-        &self,
-        file: &Documents,
-        target: &Target,
-    ) -> Result<Option<(usize, Outcome)>> {
+    fn first_that_stops_llc(&self, file: &Documents, target: &Target) -> Result<Option<Found>> {
         let mut left: Vec<usize> = (0..file.functions.len()).collect();
-        while let Some((at, answer)) = self.judge.llc.first_failure(file, &left, target)? {
+        while let Some((at, answer)) = self.judge.runner(target).first_failure(file, &left)? {
             // llc reads every function before it runs the pass on any.
             if answer.failure.as_ref().is_some_and(|it| it.kind == FailureKind::Refused) {
                 left.retain(|&other| other != at);
@@ -107,15 +101,17 @@ impl<'a> Oracle<'a> {
 
     /// The outcome of the only function of `mir`, if it is the finding.
     fn examine(&self, mir: &str, target: &Target, answer: Answer) -> Result<Option<Outcome>> {
+        let was_in_pass =
+            |log: Option<&str>| log.is_some_and(|it| self.judge.pass.info.is_running_in(it));
         // On a busy machine, llc can run out of a tight limit without being stuck in the pass.
         let is_only_slow = |failure: &Failure| {
             failure.kind == FailureKind::TimedOut
                 && was_in_pass(self.finding.log.as_deref())
                 && !was_in_pass(Some(&failure.log))
         };
-        if !self.is_hasty || answer.failure.as_ref().is_some_and(is_only_slow) {
+        if !self.is_quick || answer.failure.as_ref().is_some_and(is_only_slow) {
             let outcome = self.confirm(mir, target)?;
-            return Ok(outcome.filter(|it| !self.is_hasty || was_in_pass(it.log.as_deref())));
+            return Ok(outcome.filter(|it| !self.is_quick || was_in_pass(it.log.as_deref())));
         }
         let source = Source { name: &self.finding.file, mir };
         Ok(self.judge.judge_answer(source, target, answer)?.filter(|it| self.is_same(it)))
@@ -126,12 +122,8 @@ fn alone(file: &Documents, at: usize) -> String {
     [file.ir.as_ref().map_or("", |ir| ir.text), file.functions[at].text].concat()
 }
 
-fn was_in_pass(log: Option<&str>) -> bool {
-    log.is_some_and(|log| log.contains("Running pass 'SI Fold Operands'"))
-}
-
 /// The same llc under limits so tight that a candidate which hangs it costs little.
-pub(super) fn hasty_llc(llc: &Llc, finding: &Outcome, mir: &str, target: &Target) -> Result<Llc> {
+pub(super) fn quick_llc(llc: &Llc, finding: &Outcome, mir: &str, target: &Target) -> Result<Llc> {
     let is_out_of_memory = finding.reason.as_ref().is_some_and(|it| it.contains("out of memory"));
     let mut file = Documents::split(mir);
     file.functions.retain(|function| function.name == finding.function);

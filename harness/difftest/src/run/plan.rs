@@ -7,25 +7,26 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Result, ensure};
 use difftest_amdgpu::Release;
+use difftest_judge::Pass;
+use difftest_llc::{Clang, can_share_llc};
+use difftest_mir::Documents;
+use difftest_results::{CaseKind, Shard, SkipReason, Skipped, Target};
 use rayon::prelude::*;
 use regex::Regex;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::shard;
 use crate::case::{self, Case, Found, Lines, NoTarget};
-use crate::clang::Clang;
 use crate::config::Config;
-use crate::documents::Documents;
-use crate::judge;
-use crate::results::{Shard, Skipped};
-use crate::target::{self, Target};
 
 /// Starting llc takes as long as reading this many bytes.
 const START_COST: u64 = 150_000;
 
 /// Which files and functions the user asked for.
 #[derive(Clone, Copy)]
-pub(crate) struct Selection<'a> {
+pub struct Selection<'a> {
+    pub pass: Pass,
+    pub config: &'a Config,
     pub all: bool,
     pub filter: Option<&'a Regex>,
     /// The target for a case with no RUN line.
@@ -36,9 +37,36 @@ impl Selection<'_> {
     pub(super) fn wants(&self, file: &str, function: &str) -> bool {
         self.filter.is_none_or(|filter| filter.is_match(file) || filter.is_match(function))
     }
+
+    /// The error for a run with nothing to do.
+    pub fn no_cases(&self, skipped: &[Skipped]) -> String {
+        let advice = match (self.filter, skipped) {
+            (Some(filter), _) => {
+                format!("no function's name or file's path matches --filter {filter}")
+            }
+            (None, [first, ..]) => {
+                format!(
+                    "{} skipped, such as {:?}, because {}",
+                    skipped.len(),
+                    first.file,
+                    first.reason
+                )
+            }
+            (None, []) if self.all => {
+                "give a folder that has .mir, .ll, .bc, .cl or .hip files".to_owned()
+            }
+            (None, []) => format!(
+                "in a folder, a file counts when a RUN line names {}; name the file itself, or use \
+                 --all to take every AMDGPU file",
+                self.pass.info.argument
+            ),
+        };
+        format!("no cases found: {advice}")
+    }
 }
 
-pub(crate) struct Plan<'a> {
+/// The files of a run, each with its targets.
+pub struct Plan<'a> {
     pub(super) selection: Selection<'a>,
     pub(super) files: Vec<PlannedFile>,
     pub skipped: Vec<Skipped>,
@@ -56,22 +84,21 @@ pub(super) struct PlannedFile {
     pub size: u64,
     /// Its functions can go through one llc with those of other files.
     pub can_share: bool,
-    skipped: Vec<&'static str>,
+    skipped: Vec<SkipReason>,
     hash: u64,
 }
 
 impl<'a> Plan<'a> {
-    pub(crate) fn make(
+    pub fn make(
         paths: &[PathBuf],
         selection: Selection<'a>,
         shard: Option<Shard>,
-        config: &Config,
     ) -> Result<Plan<'a>> {
         let found = case::discover(paths)?.into_par_iter();
         let passed_over = AtomicUsize::new(0);
         let mut files: Vec<_> =
-            found.filter_map(|it| PlannedFile::of(it, selection, config, &passed_over)).collect();
-        ensure!(files.iter().any(|file| file.runs() > 0), no_cases(selection, &skipped(&files)));
+            found.filter_map(|it| PlannedFile::of(it, selection, &passed_over)).collect();
+        ensure!(files.iter().any(|file| file.runs() > 0), selection.no_cases(&skipped(&files)));
         // This is a flag that was forgotten, and not a finding.
         let untargeted = Err(NoTarget.to_string());
         ensure!(
@@ -81,7 +108,7 @@ impl<'a> Plan<'a> {
         );
 
         let mut fingerprint = Xxh3::new();
-        fingerprint.update(config.canonical.as_bytes());
+        fingerprint.update(selection.config.canonical.as_bytes());
         for file in &files {
             fingerprint.update(format!("{:?}", (&file.name, file.hash, &file.targets)).as_bytes());
         }
@@ -100,18 +127,17 @@ impl<'a> Plan<'a> {
     }
 
     /// Skips the kernels in folders if there is no clang. For one that was named, that is an error.
-    pub(crate) fn require_clang(&mut self, clang: &Clang, config: &Config) -> Result<()> {
-        for file in self.files.iter_mut().filter(|file| case::is_kernel(&file.found.path)) {
+    pub fn require_clang(&mut self, clang: &Clang) -> Result<()> {
+        for file in self.files.iter_mut().filter(|file| CaseKind::is_kernel(&file.found.path)) {
             let (Ok(Case::Kernel(kernel)), Ok([target])) =
-                (file.found.read(config), file.targets.as_deref())
+                (file.found.read(self.selection.config), file.targets.as_deref())
             else {
                 continue;
             };
             match clang.require(&kernel, target) {
                 Err(error) if file.found.is_named => return Err(error),
                 Err(_) => {
-                    let reason = "there is no clang of llc's release; give --clang".to_owned();
-                    self.skipped.push(Skipped { file: file.name.clone(), reason });
+                    self.skipped.push(SkipReason::NoClang.of(&file.name));
                     file.targets = Ok(Vec::new());
                 }
                 Ok(_) => {}
@@ -120,20 +146,15 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    pub(crate) fn warnings(&self, release: Release) -> Vec<String> {
+    pub fn warnings(&self, release: Release) -> Vec<String> {
         self.files.iter().flat_map(|file| file.warnings(release)).collect()
     }
 }
 
 impl PlannedFile {
     /// None if the file is no case, or has nothing that the filter wants.
-    fn of(
-        found: Found,
-        selection: Selection,
-        config: &Config,
-        passed_over: &AtomicUsize,
-    ) -> Option<PlannedFile> {
-        let case = found.read(config);
+    fn of(found: Found, selection: Selection, passed_over: &AtomicUsize) -> Option<PlannedFile> {
+        let case = found.read(selection.config);
         let (name, targets, skipped) = (found.name(), Ok(Vec::new()), Vec::new());
         let mut file =
             PlannedFile { found, name, targets, size: 0, can_share: false, skipped, hash: 0 };
@@ -144,7 +165,7 @@ impl PlannedFile {
                 return selection.wants(&file.name, "").then_some(file);
             }
         };
-        if !(file.found.is_named || selection.all || case.names_pass()) {
+        if !(file.found.is_named || selection.all || case.names_pass(selection.pass.info)) {
             passed_over.fetch_add(1, Ordering::Relaxed);
             return None;
         }
@@ -154,13 +175,13 @@ impl PlannedFile {
             if !names.chain([""]).any(|function| selection.wants(&file.name, function)) {
                 return None;
             }
-            file.can_share = judge::can_share_llc(&documents);
+            file.can_share = can_share_llc(&documents);
         }
         let lines = if selection.all { Lines::All } else { Lines::ForThePass };
-        match case.targets(lines, selection.fallback) {
+        match case.targets(selection.pass.info, lines, selection.fallback) {
             Ok(targets) => (file.targets, file.skipped) = (Ok(targets.runs), targets.skipped),
             Err(error) if error.is::<NoTarget>() && !file.found.is_named => {
-                file.skipped.push("the file names no target");
+                file.skipped.push(SkipReason::NoTarget);
             }
             Err(error) => file.targets = Err(format!("{error:#}")),
         }
@@ -188,32 +209,11 @@ impl PlannedFile {
         } else {
             "a generic one"
         };
-        let unknown = gpus.filter(|gpu| !target::is_known_gpu(gpu));
+        let unknown = gpus.filter(|gpu| !difftest_results::is_known_gpu(gpu));
         unknown.map(move |gpu| format!("{}: unknown GPU `{gpu}`, taken as {taken}", self.name))
     }
 }
 
 fn skipped(files: &[PlannedFile]) -> Vec<Skipped> {
-    let lines =
-        files.iter().flat_map(|file| file.skipped.iter().map(|&reason| (&file.name, reason)));
-    lines.map(|(file, reason)| Skipped { file: file.clone(), reason: reason.to_owned() }).collect()
-}
-
-/// The error for a run with nothing to do.
-pub(crate) fn no_cases(selection: Selection, skipped: &[Skipped]) -> String {
-    let advice = match (selection.filter, skipped) {
-        (Some(filter), _) => format!("no function's name or file's path matches --filter {filter}"),
-        (None, [first, ..]) => {
-            format!("{} skipped, such as {:?}, because {}", skipped.len(), first.file, first.reason)
-        }
-        (None, []) if selection.all => {
-            "give a folder that has .mir, .ll, .bc, .cl or .hip files".to_owned()
-        }
-        (None, []) => {
-            "in a folder, a file counts when a RUN line names si-fold-operands; name the \
-                       file itself, or use --all to take every AMDGPU file"
-                .to_owned()
-        }
-    };
-    format!("no cases found: {advice}")
+    files.iter().flat_map(|file| file.skipped.iter().map(|reason| reason.of(&file.name))).collect()
 }

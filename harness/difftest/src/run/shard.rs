@@ -6,16 +6,15 @@
 use std::cmp::Reverse;
 
 use anyhow::{Context, Result, ensure};
+use difftest_results::Shard;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
-
-use crate::results::Shard;
 
 const MAX_SHARDS: u32 = 10_000;
 /// How far above the mean a shard may be filled, in percent.
 const SLACK: u64 = 3;
 
 /// Reads the value of `--shard`.
-pub(crate) fn parse_shard(text: &str) -> Result<Shard> {
+pub fn parse_shard(text: &str) -> Result<Shard> {
     let numbers = text.split_once('/').and_then(|(k, n)| k.parse().ok().zip(n.parse().ok()));
     let (index, count) = numbers.context("give K/N, such as 1/4")?;
     ensure!((1..=count).contains(&index), "K counts from 1 to N");

@@ -35,7 +35,7 @@ pub(crate) fn fold(pass: &mut Pass, copy: Inst) -> Option<Folded> {
     let (old_class, new_class) = (func.class_of(source.reg)?, func[result].class?);
     // With nothing to gain, this would only clone the REG_SEQUENCE in another class.
     require(pieces.iter().any(|piece| is_gain(pass, piece, new_class)))?;
-    pass.stop_if(source.sub.is_some(), Departure::AgprCopyIgnoresSubreg)?;
+    pass.depart_if(source.sub.is_some(), Departure::AgprCopyIgnoresSubreg)?;
     for piece in &pieces {
         check_lanes_agree(pass, piece.input, sequence, copy)?;
     }
@@ -93,7 +93,8 @@ fn route(pass: &Pass, piece: &Piece, old_class: RegClass, new_class: RegClass) -
     }
     piece.input.reg.as_virtual()?;
     // Only an earlier copy that ignored its subregister leaves a piece outside its tuple.
-    let staging = pass.need(old_class.part(piece.index), Departure::AgprCopyIgnoresSubreg)?;
+    let staging =
+        pass.llc_dies_without(old_class.part(piece.index), Departure::AgprCopyIgnoresSubreg)?;
     let is_there = staging.includes(moves::class_read(pass.func, piece.input)?);
     Some(if is_there { Route::Direct } else { Route::Through(staging) })
 }

@@ -7,10 +7,9 @@
 //!
 //! The copies and REG_SEQUENCEs on the way there become AGPRs too.
 
-use super::agpr_twin;
 use crate::pass::{Folded, Pass, require};
-use crate::steps::{Departure, Guard, Rule};
-use crate::{legality, moves, replay};
+use crate::steps::{Guard, Rule};
+use crate::{legality, moves};
 use difftest_amdgpu::{Feature, OpcodeFlags, RegClass, RegFile, op};
 use difftest_mir::{Inst, VReg};
 use rustc_hash::FxHashSet;
@@ -22,28 +21,25 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     require(pass.has(Feature::GFX90A_INSTS) && func.is_used(loaded))?;
     let on_the_way = pass.need(way_to_agprs(pass, loaded), Guard::NeededInVgprs)?;
 
-    let agprs = agpr_twin(pass, loaded)?;
+    let agprs = pass.equivalent_agpr_class(loaded)?;
     let vgprs = pass.func[loaded].class.replace(agprs);
     let result = inst.slot(0);
     let is_legal = legality::check(pass, result, pass.func[result]);
-    let Some(twins) = is_legal.and_then(|()| twins(pass, on_the_way)) else {
+    let Some(classes) = is_legal.and_then(|()| agpr_classes(pass, on_the_way)) else {
         pass.func[loaded].class = vgprs;
         return None;
     };
-    for (reg, class) in twins {
+    for (reg, class) in classes {
         pass.func[reg].class = Some(class);
     }
     pass.folded(Rule::AgprLoad)
 }
 
-fn twins(pass: &Pass, regs: FxHashSet<VReg>) -> Option<Vec<(VReg, RegClass)>> {
-    let of_half = |reg| {
-        require(pass.repeats(Departure::AgprLoadOfHalf))?;
-        replay::agpr_twin_of_half(pass, reg)
+fn agpr_classes(pass: &Pass, regs: FxHashSet<VReg>) -> Option<Vec<(VReg, RegClass)>> {
+    let class = |reg| {
+        pass.equivalent_agpr_class(reg).or_else(|| pass.replayer.load_of_half(pass.func, reg))
     };
-    regs.into_iter()
-        .map(|reg| Some((reg, agpr_twin(pass, reg).or_else(|| of_half(reg))?)))
-        .collect()
+    regs.into_iter().map(|reg| Some((reg, class(reg)?))).collect()
 }
 
 /// The registers between a value and AGPRs, if it goes nowhere else.

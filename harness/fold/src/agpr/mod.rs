@@ -8,12 +8,3 @@ pub(crate) mod load;
 pub(crate) mod phi;
 pub(crate) mod phi_cache;
 pub(crate) mod reg_sequence;
-
-use crate::pass::Pass;
-use difftest_amdgpu::{RegClass, RegFile};
-use difftest_mir::VReg;
-
-/// The AGPR class of this register's size.
-fn agpr_twin(pass: &Pass, reg: VReg) -> Option<RegClass> {
-    RegClass::largest(RegFile::Agpr, pass.func[reg].class?.bits(), pass.subtarget())
-}

@@ -12,8 +12,9 @@
 use crate::analysis::{next_outside_bundle, writes};
 use crate::moves;
 use crate::pass::{Folded, Pass, require};
-use crate::rewrite::{build, build_move, marked_if_undefined, redirect};
+use crate::rewrite::{build, build_move};
 use crate::steps::{Departure, Guard, Rule};
+use crate::uses::{marked_if_undefined, redirect};
 use difftest_amdgpu::{Feature, Opcode, OpcodeFlags, PhysReg, RegClass, RegFile, op};
 use difftest_mir::{Block, Function, Inst, Instruction, Operand, Position, RegOperand, Slot};
 
@@ -41,7 +42,7 @@ pub(crate) fn fold(pass: &mut Pass, phi: Inst) -> Option<Folded> {
     let result = moves::result(pass.func, phi).filter(|&it| pass.is_in(RegFile::Vgpr, it))?;
     let inputs = incoming(pass.func, phi);
     let class = agpr_class(pass, &inputs)?;
-    pass.stop_if(inputs.iter().any(|it| it.read.sub.is_some()), Departure::AgprPhiIgnoresSubreg)?;
+    pass.depart_if(inputs.iter().any(|it| it.read.sub.is_some()), Departure::AgprPhiIgnoresSubreg)?;
 
     for input in inputs {
         let agpr = agpr_source(pass, input.read).unwrap_or_else(|| copy_in(pass, input, class));

@@ -11,8 +11,9 @@
 use super::phi::{Incoming, incoming, skip};
 use crate::moves;
 use crate::pass::{Folded, Pass};
-use crate::rewrite::{after, build_move, redirect};
+use crate::rewrite::build_move;
 use crate::steps::{Departure, Rule};
+use crate::uses::redirect;
 use difftest_amdgpu::{Feature, RegClass, RegFile, SubReg, op};
 use difftest_mir::{Block, RegOperand, VReg};
 use std::collections::BTreeMap;
@@ -38,13 +39,11 @@ pub(crate) fn fold(pass: &mut Pass, block: Block) {
 
 fn cache(pass: &mut Pass, part: RegOperand, readers: &[Incoming]) -> Option<Folded> {
     let func = &*pass.func;
-    let def = pass.need(moves::def_of(func, part), Departure::AgprCacheOfOtherClass)?;
+    let def = pass.llc_dies_without(moves::def_of(func, part), Departure::AgprCacheOfOtherClass)?;
     let class = moves::class_read(func, part)?;
-    pass.stop_if(class != RegClass::AGPR_32, Departure::AgprCacheOfOtherClass)?;
-    let mut position = skip(func, def, |next| next.opcode.is_phi());
-    if position != after(func, def) && pass.repeats(Departure::AgprCacheAfterPhi) {
-        position = after(func, def);
-    }
+    pass.depart_if(class != RegClass::AGPR_32, Departure::AgprCacheOfOtherClass)?;
+    let position = skip(func, def, |next| next.opcode.is_phi());
+    let position = pass.replayer.cache_after_phi(func, def).unwrap_or(position);
 
     let vgprs = RegClass::largest(RegFile::Vgpr, class.bits(), pass.subtarget())?;
     let read = (op::V_ACCVGPR_READ_B32_e64, vgprs);

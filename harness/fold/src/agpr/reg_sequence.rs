@@ -7,13 +7,13 @@
 //! GLOBAL_STORE_DWORDX2 …, %4                          GLOBAL_STORE_DWORDX2 …, %5
 //! ```
 
-use super::agpr_twin;
 use crate::analysis::{all_readers, is_unchanged_between};
 use crate::legality;
 use crate::moves::{self, Piece};
 use crate::pass::{Folded, Pass, require};
-use crate::rewrite::{build, clear_kill_flag, marked_if_undefined};
+use crate::rewrite::{build, clear_kill_flag};
 use crate::steps::{Departure, Guard, Rule};
+use crate::uses::marked_if_undefined;
 use difftest_amdgpu::{Feature, RegFile, op};
 use difftest_mir::{Function, Inst, Operand, Position, Reg, RegFlags, RegOperand, Slot, VReg};
 
@@ -32,14 +32,14 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     let inputs: Vec<AgprInput> =
         pieces.iter().map(|it| agpr_input(pass, it)).collect::<Option<_>>()?;
     let (last_copy, slot) = pass.need(final_use(pass, tuple), Guard::NeededInVgprs)?;
-    let class = agpr_twin(pass, last_copy)?;
+    let class = pass.equivalent_agpr_class(last_copy)?;
     let is_readable = |input: &AgprInput| match input.agpr.reg {
         Reg::Physical(reg) => {
             input.agpr.sub.is_none() && is_unchanged_between(func, reg, input.read_at[1].inst, inst)
         }
         _ => true,
     };
-    pass.stop_if(!inputs.iter().all(is_readable), Departure::AgprRegSequencePhysreg)?;
+    pass.depart_if(!inputs.iter().all(is_readable), Departure::AgprRegSequencePhysreg)?;
 
     // As in llc, a refusal from here on leaves the register number spent and the flags cleared.
     let agprs = pass.func.add_vreg(class);
@@ -97,13 +97,15 @@ fn final_use(pass: &Pass, tuple: VReg) -> Option<(VReg, Slot)> {
         let class = func[slot.inst].desc().operands().get(slot.index)?.class(&func.subtarget)?;
         let takes_either = class.has(RegFile::Vgpr) && class.has(RegFile::Agpr);
         require(takes_either && !class.has(RegFile::Sgpr))?;
-        let last_copy = pass.need(reg.as_virtual(), Departure::AgprRegSequenceToPhysreg)?;
-        pass.stop_if(!is_the_tuple, Departure::AgprRegSequenceThroughPhysreg)?;
+        let last_copy =
+            pass.llc_dies_without(reg.as_virtual(), Departure::AgprRegSequenceToPhysreg)?;
+        pass.depart_if(!is_the_tuple, Departure::AgprRegSequenceThroughPhysreg)?;
         return Some((last_copy, slot));
     }
     // llc never leaves a cycle through a physical register. Only a replay makes one without.
     require(!is_the_tuple)?;
-    pass.stop(Departure::AgprRegSequenceThroughPhysreg)
+    pass.llc_dies(Departure::AgprRegSequenceThroughPhysreg);
+    None
 }
 
 fn only_read(func: &Function, reg: Reg) -> Option<Slot> {

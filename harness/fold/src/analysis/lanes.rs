@@ -1,7 +1,7 @@
 //! Whether lanes that are off at one instruction can be on at a later one.
 
 use super::order::preceding;
-use super::reads;
+use super::physical::reads;
 use difftest_amdgpu::{OpcodeFlags, PhysReg, op};
 use difftest_mir::{Function, Inst, Instruction, Operand, Reg};
 use rustc_hash::FxHashSet;

@@ -4,7 +4,7 @@
 //! a VGPR has the value of its own last round. So there the one cannot stand in for the other.
 
 use super::order::{depth_first_tree, preceding};
-use super::{reads, writes};
+use super::physical::{reads, writes};
 use difftest_amdgpu::{OpcodeFlags, PhysReg};
 use difftest_mir::{Block, Function, Inst, Operand, Reg};
 use std::iter::{once, successors};

@@ -70,9 +70,9 @@ pub(crate) fn is_vcc_dead_at(func: &Function, inst: Inst) -> bool {
     let (mut next, mut budget) = (Some(inst), VCC_SCAN_LIMIT);
     while let Some(current) = next.filter(|_| budget > 0) {
         if counts(&current) {
-            let touch = VccTouch::by(func, current);
-            if touch.read || touch.overwritten || touch.clobbered {
-                return !touch.read;
+            let access = VccAccess::by(func, current);
+            if access.read || access.overwritten || access.clobbered {
+                return !access.read;
             }
             budget -= 1;
         }
@@ -84,12 +84,12 @@ pub(crate) fn is_vcc_dead_at(func: &Function, inst: Inst) -> bool {
 
     let mut behind = preceding(func, inst).filter(counts);
     for previous in behind.by_ref().take(VCC_SCAN_LIMIT) {
-        match VccTouch::by(func, previous) {
-            VccTouch { written: true, kept: true, .. } => return false,
-            VccTouch { overwritten: true, .. } | VccTouch { clobbered: true, .. } => return true,
+        match VccAccess::by(func, previous) {
+            VccAccess { written: true, kept: true, .. } => return false,
+            VccAccess { overwritten: true, .. } | VccAccess { clobbered: true, .. } => return true,
             // A dead write of one half says nothing about the other.
-            VccTouch { written: true, .. } => break,
-            VccTouch { read: true, killed, .. } => return killed,
+            VccAccess { written: true, .. } => break,
+            VccAccess { read: true, killed, .. } => return killed,
             _ => {}
         }
     }
@@ -102,7 +102,7 @@ fn has_live_in_vcc(func: &Function, block: Block) -> bool {
 
 /// What an instruction, with the rest of its bundle, does to vcc.
 #[derive(Default)]
-struct VccTouch {
+struct VccAccess {
     read: bool,
     /// All of it is read for the last time.
     killed: bool,
@@ -115,26 +115,26 @@ struct VccTouch {
     clobbered: bool,
 }
 
-impl VccTouch {
+impl VccAccess {
     fn by(func: &Function, head: Inst) -> Self {
         let rest = following(func, head).take_while(|&inst| func[inst].is_inside_bundle());
-        let mut touch = Self::default();
+        let mut access = Self::default();
         for operand in once(head).chain(rest).flat_map(|inst| &func[inst].operands) {
-            touch.clobbered |=
+            access.clobbered |=
                 matches!(operand, Operand::RegMask(it) if !it.preserves(PhysReg::VCC));
             let Some(operand) = operand.as_reg() else { continue };
             let Some(reg) = operand.reg.as_physical().filter(|it| it.overlaps(PhysReg::VCC)) else {
                 continue;
             };
             if operand.is_def() {
-                touch.written = true;
-                touch.overwritten |= reg == PhysReg::VCC;
-                touch.kept |= !operand.is(RegFlags::DEAD);
+                access.written = true;
+                access.overwritten |= reg == PhysReg::VCC;
+                access.kept |= !operand.is(RegFlags::DEAD);
             } else if !operand.is(RegFlags::UNDEF | RegFlags::INTERNAL) {
-                touch.read = true;
-                touch.killed |= reg == PhysReg::VCC && operand.is(RegFlags::KILL);
+                access.read = true;
+                access.killed |= reg == PhysReg::VCC && operand.is(RegFlags::KILL);
             }
         }
-        touch
+        access
     }
 }

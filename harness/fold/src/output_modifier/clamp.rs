@@ -10,11 +10,13 @@
 //! - the definition has a clamp bit of the same kind, and a result of the same type;
 //! - neither instruction may raise a floating-point exception.
 
-use super::{FloatType, check_writes_plain_result, high_half, untie_accumulator};
+use super::def::{FloatType, check_writes_plain_result, untie_accumulator};
+use super::high_half;
 use crate::moves;
 use crate::pass::{Folded, Pass, require};
-use crate::rewrite::{erase_in_favour_of, replace_with_copy};
+use crate::rewrite::replace_with_copy;
 use crate::steps::{Departure, Guard, Rule};
+use crate::uses::erase_in_favour_of;
 use difftest_amdgpu::OperandName::{Clamp, Omod, Src0, Src0Modifiers, Src1, Src1Modifiers};
 use difftest_amdgpu::{OpcodeFlags, RegFile, SourceModifiers, op};
 use difftest_mir::{Function, Inst, Instruction, Operand, VReg};
@@ -27,11 +29,12 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     pass.stop_if(max.field(Omod) != 0, Guard::Modifiers)?;
     pass.need(func.only_user(operand), Guard::OtherUser)?;
 
-    let Origin { value, is_shifted } = Origin::of(func, operand);
-    let def = pass.need(func.def(value), Departure::ModifierOfUndef)?;
+    let CopySource { value, is_shifted } = CopySource::of(func, operand);
+    let def = pass.llc_dies_without(func.def(value), Departure::ModifierOfUndef)?;
     // Only a replay has such a copy. llc reads its source as a register.
     if func[def].opcode == op::COPY && moves::copied(func, def).is_none() {
-        return pass.stop(Departure::ConstFoldCopyOfFrameIndex);
+        pass.llc_dies(Departure::ConstFoldCopyOfFrameIndex);
+        return None;
     }
     let has_like_clamp = clamp_kind(&func[def]) == clamp_kind(max);
     let bit =
@@ -42,11 +45,11 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     let float_type = FloatType::of_result(max.opcode)?;
     let made = moves::result(func, def)?;
     let is_same_type = FloatType::of_result(func[def].opcode) == Some(float_type) && made == value;
-    pass.stop_if(!is_same_type || is_shifted, Departure::ClampIntoOtherType)?;
+    pass.depart_if(!is_same_type || is_shifted, Departure::ClampIntoOtherType)?;
     check_writes_plain_result(pass, def, float_type)?;
     high_half::check(pass, inst, def)?;
     let changes_others = func[def].field(Clamp) == 0 && !is_only_clamped(func, value, max);
-    pass.stop_if(changes_others, Departure::ClampThroughCopyOtherUser)?;
+    pass.depart_if(changes_others, Departure::ClampThroughCopyOtherUser)?;
 
     pass.func.set_operand(bit, Operand::Imm(1));
     if pass.is_in(RegFile::Sgpr, made) {
@@ -92,7 +95,7 @@ fn check_source_modifiers(pass: &Pass, max: &Instruction) -> Option<()> {
     match unmodified_sources(max) {
         [true, true] => Some(()),
         [false, false] => pass.stop(Guard::Modifiers),
-        _ => pass.stop_if(modifiers != never_greater, Departure::ClampIgnoresOneModifier),
+        _ => pass.depart_if(modifiers != never_greater, Departure::ClampIgnoresOneModifier),
     }
 }
 
@@ -103,26 +106,26 @@ fn clamp_kind(inst: &Instruction) -> OpcodeFlags {
 }
 
 /// The register that a value was first made in.
-struct Origin {
+struct CopySource {
     value: VReg,
     /// A copy on the way took other bits than the lowest.
     is_shifted: bool,
 }
 
-impl Origin {
+impl CopySource {
     fn of(func: &Function, value: VReg) -> Self {
-        let mut origin = Self { value, is_shifted: false };
+        let mut found = Self { value, is_shifted: false };
         // Copies can form a cycle through undef operands, which no chain is as long as.
         for _ in func.vregs() {
-            let copied = func.def(origin.value).and_then(|def| moves::copied(func, def));
+            let copied = func.def(found.value).and_then(|def| moves::copied(func, def));
             let Some((copied, source)) = copied.and_then(|it| Some((it, it.reg.as_virtual()?)))
             else {
                 break;
             };
-            origin.value = source;
-            origin.is_shifted |= copied.sub.is_some_and(|index| index.offset() != 0);
+            found.value = source;
+            found.is_shifted |= copied.sub.is_some_and(|index| index.offset() != 0);
         }
-        origin
+        found
     }
 }
 

@@ -21,7 +21,7 @@ pub(super) fn check(pass: &Pass, erased: Inst, def: Inst) -> Option<()> {
     let fills_half = func[def].opcode.name().contains("_PK") || func[def].field(DstUnused) != 0;
     let loses_zeros =
         func[erased].opcode.zeroes_high_half(&func.subtarget) && (keeps_half || fills_half);
-    pass.stop_if(loses_zeros && is_read(func, erased), Departure::ModifierKeepsHighHalf)
+    pass.depart_if(loses_zeros && is_read(func, erased), Departure::ModifierKeepsHighHalf)
 }
 
 /// Whether the high half of the result matters.
@@ -35,23 +35,24 @@ fn is_read(func: &Function, inst: Inst) -> bool {
             _ => Vec::new(),
         };
         for slot in readers {
-            match fate(func, slot) {
-                Fate::Read => return true,
-                Fate::PassedOn => pending.push(slot.inst),
-                Fate::Dropped => {}
+            match classify(func, slot) {
+                Use::Read => return true,
+                Use::PassedOn => pending.push(slot.inst),
+                Use::Dropped => {}
             }
         }
     }
     false
 }
 
-enum Fate {
+/// What a use does with the high half.
+enum Use {
     Read,
     PassedOn,
     Dropped,
 }
 
-fn fate(func: &Function, slot: Slot) -> Fate {
+fn classify(func: &Function, slot: Slot) -> Use {
     let user = &func[slot.inst];
     let name = user.desc().operands().get(slot.index).and_then(|info| info.name);
     let value_of = |name| constant(func, &func[moves::origin(func, func.slot(slot.inst, name)?)]);
@@ -65,31 +66,29 @@ fn fate(func: &Function, slot: Slot) -> Fate {
     let is_physical = func[slot].as_virtual().is_none();
     match user.opcode {
         // The calling convention leaves the high half of a 16-bit value free.
-        _ if is_physical && user.is(OpcodeFlags::CALL | OpcodeFlags::RETURN) => Fate::Dropped,
+        _ if is_physical && user.is(OpcodeFlags::CALL | OpcodeFlags::RETURN) => Use::Dropped,
         op::V_AND_B32_e32 | op::V_AND_B32_e64 if is_low_mask(Src0) || is_low_mask(Src1) => {
-            Fate::Dropped
+            Use::Dropped
         }
-        op::V_LSHLREV_B32_e32 | op::V_LSHLREV_B32_e64 if shifts_out(Src0) => Fate::Dropped,
-        op::V_LSHL_OR_B32_e64 if name == Some(Src0) && shifts_out(Src1) => Fate::Dropped,
+        op::V_LSHLREV_B32_e32 | op::V_LSHLREV_B32_e64 if shifts_out(Src0) => Use::Dropped,
+        op::V_LSHL_OR_B32_e64 if name == Some(Src0) && shifts_out(Src1) => Use::Dropped,
         // The selectors of a source's two high bytes, and of its sign.
-        op::V_PERM_B32_e64 if name == Some(Src0) && picks_none_of([6, 7, 11]) => Fate::Dropped,
-        op::V_PERM_B32_e64 if name == Some(Src1) && picks_none_of([2, 3, 9]) => Fate::Dropped,
-        op::V_BFI_B32_e64 if name == Some(Src1) && is_low_mask(Src0) => Fate::Dropped,
+        op::V_PERM_B32_e64 if name == Some(Src0) && picks_none_of([6, 7, 11]) => Use::Dropped,
+        op::V_PERM_B32_e64 if name == Some(Src1) && picks_none_of([2, 3, 9]) => Use::Dropped,
+        op::V_BFI_B32_e64 if name == Some(Src1) && is_low_mask(Src0) => Use::Dropped,
         op::V_BFE_I32_e64 | op::V_BFE_U32_e64
             if name == Some(Src0) && field_end().is_some_and(|end| end <= 16) =>
         {
-            Fate::Dropped
+            Use::Dropped
         }
-        op::PHI | op::REG_SEQUENCE | op::V_CNDMASK_B32_e32 | op::V_CNDMASK_B32_e64 => {
-            Fate::PassedOn
-        }
-        op::V_AND_B32_e32 | op::V_OR_B32_e32 | op::V_XOR_B32_e32 => Fate::PassedOn,
-        op::V_AND_B32_e64 | op::V_OR_B32_e64 | op::V_XOR_B32_e64 => Fate::PassedOn,
+        op::PHI | op::REG_SEQUENCE | op::V_CNDMASK_B32_e32 | op::V_CNDMASK_B32_e64 => Use::PassedOn,
+        op::V_AND_B32_e32 | op::V_OR_B32_e32 | op::V_XOR_B32_e32 => Use::PassedOn,
+        op::V_AND_B32_e64 | op::V_OR_B32_e64 | op::V_XOR_B32_e64 => Use::PassedOn,
         // A write to the high half takes only the low one from its tied input.
-        _ if name == Some(VdstIn) && user.opcode.name().contains("HI") => Fate::Dropped,
-        _ if moves::source(func, slot.inst) == Some(slot) => Fate::PassedOn,
-        _ if reads_only_low_half(func, slot) => Fate::Dropped,
-        _ => Fate::Read,
+        _ if name == Some(VdstIn) && user.opcode.name().contains("HI") => Use::Dropped,
+        _ if moves::source(func, slot.inst) == Some(slot) => Use::PassedOn,
+        _ if reads_only_low_half(func, slot) => Use::Dropped,
+        _ => Use::Read,
     }
 }
 

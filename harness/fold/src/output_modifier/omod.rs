@@ -12,11 +12,12 @@
 //! - the definition has a result of the same type, with neither omod nor clamp in use;
 //! - the multiply has no modifier of its own, and no exception can be lost.
 
-use super::{FloatType, check_writes_plain_result, high_half, untie_accumulator};
+use super::def::{FloatType, check_writes_plain_result, untie_accumulator};
+use super::high_half;
 use crate::moves;
 use crate::pass::{Folded, Pass, require};
-use crate::rewrite::erase_in_favour_of;
 use crate::steps::{Departure, Guard, Rule};
+use crate::uses::erase_in_favour_of;
 use difftest_amdgpu::OperandName::{Clamp, Omod, Src0, Src0Modifiers, Src1, Src1Modifiers};
 use difftest_amdgpu::op;
 use difftest_mir::{Function, Inst, InstFlags, Instruction, Operand, Reg};
@@ -36,16 +37,16 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     pass.stop_if(!omod_is_exact(func, scaling, float_type), Guard::FloatMode)?;
     let modifiers = [Src0Modifiers, Src1Modifiers, Clamp, Omod];
     pass.stop_if(modifiers.iter().any(|&name| scaling.field(name) != 0), Guard::Modifiers)?;
-    let value = pass.need(value.as_virtual(), Departure::ModifierOfUndef)?;
+    let value = pass.llc_dies_without(value.as_virtual(), Departure::ModifierOfUndef)?;
     pass.need(func.only_user(value), Guard::OtherUser)?;
 
-    let def = pass.need(func.def(value), Departure::ModifierOfUndef)?;
+    let def = pass.llc_dies_without(func.def(value), Departure::ModifierOfUndef)?;
     let is_free = func[def].field(Omod) == 0 && func[def].field(Clamp) == 0;
     let omod = pass.need(func.slot(def, Omod).filter(|_| is_free), Guard::NoRoomForModifier)?;
     pass.stop_if(func[def].may_raise_fp_exception(), Guard::MayTrap)?;
     let made = moves::result(func, def)?;
     let is_same_type = FloatType::of_result(func[def].opcode) == Some(float_type) && made == value;
-    pass.stop_if(!is_same_type, Departure::OmodIntoOtherType)?;
+    pass.depart_if(!is_same_type, Departure::OmodIntoOtherType)?;
     check_writes_plain_result(pass, def, float_type)?;
     high_half::check(pass, inst, def)?;
 

@@ -1,5 +1,5 @@
 //! An accumulator that is tied to the result can only be a register. Each such instruction has a
-//! twin with a free third source.
+//! form with a free third source.
 //!
 //! ```text
 //! V_MAC_F32_e64 …, %a, …, %b, …, %c        =>   V_MAD_F32_e64 …, %a, …, %b, …, 1065353216
@@ -9,13 +9,12 @@
 //!
 //! A constant in a multiplicand of S_FMAC_F32 needs no other form, so S_FMAMK_F32 is never made.
 
-use super::Value;
-use super::offer::find_room;
-use super::plan::{Plans, Room};
+use super::plan::{Offer, Plans, Room};
 use crate::legality;
+use crate::moves::Value;
 use crate::pass::{Folded, Pass, require};
 use crate::rewrite::untie;
-use crate::steps::{Departure, Guard, Rule};
+use crate::steps::{Guard, Rule};
 use difftest_amdgpu::OperandName::{OpSel, Src2};
 use difftest_amdgpu::{Opcode, Relation, op};
 use difftest_mir::{Operand, RegFlags, RegOperand, Slot};
@@ -39,6 +38,7 @@ pub(super) fn offer_as_mad(
     plans: &mut Plans,
     slot: Slot,
     value: Value,
+    find_room: Offer,
 ) -> Option<Folded> {
     let (inst, mac) = (slot.inst, pass.func[slot.inst].opcode);
     let (mad, accumulator) = (mad_form(mac)?, pass.func.slot(inst, Src2)?);
@@ -81,7 +81,7 @@ pub(super) fn offer_as_fmaak(
 
 /// Another operand has taken the literal since the offer.
 pub(super) fn undo_fmaak(pass: &mut Pass, accumulator: Slot) {
-    if !pass.repeats(Departure::FmaakTwoLiterals) {
+    if !pass.replayer.fmaak_two_literals() {
         pass.func.set_opcode(accumulator.inst, op::S_FMAC_F32);
         pass.func.edit_reg(accumulator, |reg| RegOperand { tied_to: Some(0), ..reg });
     }

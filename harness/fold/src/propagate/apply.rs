@@ -2,11 +2,11 @@
 
 use super::plan::{Plan, Plans, Room, read_at};
 use super::{accumulator, commute, packed, read_back, shrink_carry};
-use crate::analysis::{exec_may_change, is_vcc_dead_at, reads};
+use crate::analysis::{exec_may_change, reads};
+use crate::legality;
 use crate::pass::{Folded, Pass};
 use crate::simplify::constant;
 use crate::steps::{Departure, Guard, Rule};
-use crate::{legality, replay};
 use difftest_amdgpu::{Change, Feature, PhysReg, RegFile, ValueType, op};
 use difftest_mir::{Function, Inst, Operand, Reg, RegFlags, RegOperand, Slot};
 
@@ -33,16 +33,13 @@ pub(super) fn carry_out(pass: &mut Pass, plans: Plans) {
 /// An earlier plan may have moved the operand, or shrunk its instruction away.
 fn check_current(pass: &mut Pass, plan: &Plan) -> Option<()> {
     if pass.func[plan.slot.inst].opcode == op::IMPLICIT_DEF {
-        if let Room::ToShrink(planned) = plan.room
-            && is_vcc_dead_at(pass.func, plan.slot.inst)
-            && pass.repeats(Departure::ShrinkCarryTwice)
-        {
-            replay::shrink_again(pass.func, plan.slot.inst, planned);
+        if let Room::ToShrink(planned) = plan.room {
+            pass.replayer.shrink_again(pass.func, plan.slot.inst, planned);
         }
         return None;
     }
     read_at(pass.func, plan.slot)?;
-    pass.stop_if(!plan.is_current(pass.func), Departure::CommuteSwapsPlannedValue)
+    pass.depart_if(!plan.is_current(pass.func), Departure::CommuteSwapsPlannedValue)
 }
 
 /// A vector move writes only the active lanes, so its source equals it only under the same exec.
@@ -77,7 +74,7 @@ fn apply(pass: &mut Pass, plan: &Plan) -> Option<Folded> {
             // A packed literal is one element, and an address has two different halves.
             let kind = pass.func[slot.inst].desc().operands()[slot.index].kind;
             let is_pair = matches!(kind.value_type(), Some(ValueType::V2F32 | ValueType::V2I32));
-            pass.stop_if(is_pair, Departure::GlobalIntoPackedF32)?;
+            pass.depart_if(is_pair, Departure::GlobalIntoPackedF32)?;
             Rule::Global
         }
     };
@@ -98,7 +95,7 @@ fn put_register(pass: &mut Pass, slot: Slot, source: RegOperand, copy: Inst) -> 
     let narrowed = pass.need(narrowed, Guard::RegisterClass)?;
     let starts_odd = source.sub.is_some_and(|it| it.bits() > 32 && !it.offset().is_multiple_of(64));
     let needs_even = pass.has(Feature::VGPR_ALIGN2) && !pass.is_in(RegFile::Sgpr, source.reg);
-    pass.stop_if(starts_odd && needs_even, Departure::MisalignedTuplePart)?;
+    pass.depart_if(starts_odd && needs_even, Departure::MisalignedTuplePart)?;
     legality::check_lanes_agree(pass, source, copy, slot.inst)?;
 
     let mut new = RegOperand { reg: source.reg, sub: source.sub, ..old };

@@ -6,12 +6,12 @@
 //! ```
 
 use super::plan::{Plans, Room};
-use super::{Value, shrink_carry};
 use crate::legality::{self, check_constant, check_register, is_inline};
+use crate::moves::Value;
 use crate::pass::{Folded, Pass, require};
 use crate::steps::{Departure, Guard, Rule};
 use difftest_amdgpu::OperandName::{Src0, Src0Modifiers, Src0Sel, Src1, Src1Modifiers, Src1Sel};
-use difftest_amdgpu::{OpcodeFlags, RegFile, Relation};
+use difftest_amdgpu::{Opcode, OpcodeFlags, RegFile, Relation, op};
 use difftest_mir::{Function, Inst, Operand, RegOperand, Slot};
 
 pub(super) fn offer(
@@ -31,7 +31,7 @@ pub(super) fn offer(
 
     let room = if value.operand().is_some_and(|it| legality::allows(pass, other_slot, it)) {
         Room::Commuted
-    } else if !value.whole.is_reg() && shrink_carry::applies_to(pass.func[inst].opcode) {
+    } else if !value.whole.is_reg() && can_shrink_carry(pass.func[inst].opcode) {
         // The constant will fill the constant bus. llc leaves the operands swapped if it cannot.
         pass.stop_if(!pass.is_in(RegFile::Vgpr, other.reg), Guard::ConstantBus)?;
         Room::ToShrink(pass.func[inst].desc().related(Relation::E32)?)
@@ -40,12 +40,16 @@ pub(super) fn offer(
         return None;
     };
     // DPP permutes the lanes of whatever is in `src0`.
-    if pass.func[inst].is(OpcodeFlags::DPP) && !pass.repeats(Departure::DppCommuted) {
+    if pass.depart_if(pass.func[inst].is(OpcodeFlags::DPP), Departure::DppCommuted).is_none() {
         swap_sources(pass, inst);
         return None;
     }
     pass.note(Rule::Commute);
     plans.add(pass, other_slot, value, room)
+}
+
+fn can_shrink_carry(opcode: Opcode) -> bool {
+    matches!(opcode, op::V_ADD_CO_U32_e64 | op::V_SUB_CO_U32_e64 | op::V_SUBREV_CO_U32_e64)
 }
 
 fn sources(func: &Function, inst: Inst) -> Option<[Slot; 2]> {

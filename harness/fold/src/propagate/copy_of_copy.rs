@@ -11,9 +11,10 @@
 use super::plan::Plans;
 use crate::legality::check_lanes_agree;
 use crate::pass::{Folded, Pass, require};
-use crate::rewrite::{clear_kill_flag, redirect};
+use crate::rewrite::clear_kill_flag;
 use crate::steps::{Departure, Rule};
-use crate::{agpr, moves, replay};
+use crate::uses::redirect;
+use crate::{agpr, moves};
 use difftest_amdgpu::{RegClass, RegFile, SubReg};
 use difftest_mir::{Inst, RegOperand, Slot};
 
@@ -47,11 +48,8 @@ fn widened(pass: &Pass, source: RegOperand) -> Option<RegOperand> {
     let (bits, offset) =
         (pass.func.class_of(source.reg)?.bits(), source.sub.map_or(0, SubReg::offset));
     let is_low_half = offset.is_multiple_of(32) && bits >= 32 && source.reg.as_virtual().is_some();
-    // llc takes `sub0` for these, and for `sub1`.
-    let is_mistaken =
-        !is_low_half && bits != 32 || offset == 16 || source.sub == Some(SubReg::SUB1);
-    if is_mistaken && pass.repeats(Departure::HalfCopyWrongSubreg) {
-        return Some(replay::widened_half(source, bits));
+    if let Some(wrong) = pass.replayer.half_copy(source, bits, is_low_half) {
+        return Some(wrong);
     }
     if !is_low_half {
         return Some(source);
@@ -66,7 +64,7 @@ pub(super) fn widen_scalar_half(pass: &mut Pass, copy: Inst) -> Option<Folded> {
     let (source, result) = (moves::copied(func, copy)?, moves::result(func, copy)?);
     let classes = [func.class_of(source.reg), func.class_of(result)];
     require(classes == [Some(RegClass::SREG_32); 2])?;
-    pass.stop_if(source.sub? != SubReg::LO16, Departure::HalfCopyWrongSubreg)?;
+    pass.depart_if(source.sub? != SubReg::LO16, Departure::HalfCopyWrongSubreg)?;
     let slot = moves::source(func, copy)?;
     pass.func.set_operand(slot, source.with_sub(None));
     pass.folded(Rule::WidenScalarHalf)

@@ -7,11 +7,9 @@
 //!
 //! The opcode changes first. If the move then cannot take the constant, it moves the register.
 
-use super::Value;
-use super::offer::find_room;
-use super::plan::Plans;
 use crate::legality::check_constant;
-use crate::pass::{Folded, Pass};
+use crate::moves::Value;
+use crate::pass::Pass;
 use crate::rewrite::reset_implicit_operands;
 use crate::steps::{Departure, Guard, Rule};
 use difftest_amdgpu::{Feature, Opcode, OperandName, RegClass, RegFile, ValueType, op};
@@ -29,7 +27,8 @@ const MOVES: [Opcode; 8] = [
     op::AV_MOV_B64_IMM_PSEUDO,
 ];
 
-pub(super) fn fold(pass: &mut Pass, plans: &mut Plans, slot: Slot, value: Value) -> Option<Folded> {
+/// Gives the new move's source, to which the value is then offered.
+pub(super) fn rewrite(pass: &mut Pass, slot: Slot, value: Value) -> Option<Slot> {
     let (func, copy) = (&*pass.func, slot.inst);
     let (destination, read) = (func[copy].result()?.reg, func[slot].as_reg()?);
     let (source, class) = (read.reg.as_virtual()?, func.class_of(read.reg)?);
@@ -39,7 +38,7 @@ pub(super) fn fold(pass: &mut Pass, plans: &mut Plans, slot: Slot, value: Value)
     pass.stop_if(is_coalescable, Guard::CopyForCoalescer)?;
     let choice = choose_move(pass, func.class_of(destination)?, read, value);
     let (mov, narrowed) = pass.need(choice, Guard::NoSuitableMove)?;
-    pass.stop_if(
+    pass.depart_if(
         leaves_sgpr_in_agpr_write(pass, mov, read, value),
         Departure::SgprLiteralCopiedToAgpr,
     )?;
@@ -54,9 +53,8 @@ pub(super) fn fold(pass: &mut Pass, plans: &mut Plans, slot: Slot, value: Value)
         func.insert_operand(copy.slot(modifier), Operand::Imm(0));
     }
     reset_implicit_operands(func, copy);
-    plans.rewrote_copy = true;
     pass.note(Rule::CopyToMove);
-    find_room(pass, plans, copy.slot(source_index), value)
+    Some(copy.slot(source_index))
 }
 
 /// The move, and the class that its source register needs in case the constant stays there.

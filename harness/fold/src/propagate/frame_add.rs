@@ -36,8 +36,8 @@ pub(super) fn fold(pass: &mut Pass, copy: Inst) -> Option<Folded> {
     let opcode = encoding(pass, wide_form, other)?;
     let writes_vcc = opcode == op::V_ADD_CO_U32_e32;
     pass.stop_if(writes_vcc && !is_vcc_dead_at(func, add), Guard::VccLive)?;
-    pass.stop_if(func[result].class?.bits() != 32, Departure::FrameAddIllegalForm)?;
-    pass.stop_if(!covers_lanes_of(pass, add, copy), Departure::FrameAddUnderOtherExec)?;
+    pass.depart_if(func[result].class?.bits() != 32, Departure::FrameAddIllegalForm)?;
+    pass.depart_if(!covers_lanes_of(pass, add, copy), Departure::FrameAddUnderOtherExec)?;
 
     let func = &mut *pass.func;
     let desc = func.desc(opcode);
@@ -78,8 +78,7 @@ fn encoding(pass: &Pass, wide_form: Opcode, other: Operand) -> Option<Opcode> {
         Operand::Imm(value) if ValueType::I32.is_inline(value, pass.subtarget()) => Some(wide_form),
         Operand::Imm(_) if narrow_form.is_some() => narrow_form,
         _ if pass.has(Feature::VOP3_LITERAL) => Some(wide_form),
-        _ if pass.repeats(Departure::FrameAddIllegalForm) => Some(wide_form),
-        _ => narrow_form,
+        _ => pass.replayer.frame_add_illegal_form(wide_form).or(narrow_form),
     }
 }
 

@@ -8,11 +8,12 @@
 //! A constant becomes an S_MOV_B32. The move wrote only the lanes that were active, so exec must
 //! not change between it and the read.
 
-use super::Value;
 use crate::analysis::exec_may_change;
+use crate::moves::Value;
 use crate::pass::{Folded, Pass};
-use crate::rewrite::{clear_kill_flag, redirect};
+use crate::rewrite::clear_kill_flag;
 use crate::steps::{Departure, Guard, Rule};
+use crate::uses::redirect;
 use difftest_amdgpu::{Change, Opcode, OperandName, RegFile, SubReg, op};
 use difftest_mir::{Function, InstFlags, Operand, Slot};
 
@@ -37,7 +38,7 @@ pub(super) fn fold(pass: &mut Pass, slot: Slot, value: Value) -> Option<Folded> 
 
     // A 32-bit move of an address gives its low half.
     let is_other_part = value.operand().is_none() && value.part != Some(SubReg::SUB0);
-    pass.stop_if(is_other_part, Departure::LaneReadIgnoresSubreg)?;
+    pass.depart_if(is_other_part, Departure::LaneReadIgnoresSubreg)?;
     pass.func.set_operand(slot, value.operand().unwrap_or(value.whole));
     turn_into(pass, slot, op::S_MOV_B32);
     pass.folded(Rule::LaneReadOfConstant)

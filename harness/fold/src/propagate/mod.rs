@@ -28,34 +28,14 @@ mod reg_sequence;
 mod shrink_carry;
 mod splat;
 
+use crate::agpr;
+use crate::moves::{self, Value};
 use crate::pass::{Folded, Pass, require};
 use crate::simplify::{constant, dead};
 use crate::steps::Guard;
-use crate::{agpr, moves};
-use difftest_amdgpu::{OperandName, SubReg};
+use difftest_amdgpu::OperandName;
 use difftest_mir::{Inst, Operand, Reg, Slot, VReg};
 use plan::Plans;
-
-/// What a move carries, as one use sees it.
-#[derive(Clone, Copy)]
-struct Value {
-    /// The move's source operand.
-    whole: Operand,
-    /// The part of it that the use reads.
-    part: Option<SubReg>,
-    /// The move.
-    def: Inst,
-}
-
-impl Value {
-    /// The operand that would replace the use. Only an immediate can be taken apart.
-    fn operand(&self) -> Option<Operand> {
-        match self.whole {
-            Operand::Imm(whole) => moves::part_of(whole, self.part).map(Operand::Imm),
-            whole => self.part.is_none().then_some(whole),
-        }
-    }
-}
 
 pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     let (result, source) = (moves::result(pass.func, inst)?, moves::source(pass.func, inst)?);

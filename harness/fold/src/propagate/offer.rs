@@ -2,10 +2,10 @@
 
 use super::plan::{Plans, Room, read_at};
 use super::{
-    Value, accumulator, commute, copy_of_copy, copy_to_move, frame_index, lane_read, packed,
-    reg_sequence,
+    accumulator, commute, copy_of_copy, copy_to_move, frame_index, lane_read, packed, reg_sequence,
 };
 use crate::legality;
+use crate::moves::Value;
 use crate::pass::{Folded, Pass, require};
 use crate::steps::{Guard, Rule};
 use difftest_amdgpu::{OpcodeFlags, RegFile, SubReg, op};
@@ -28,11 +28,15 @@ pub(super) fn offer(
     }
 
     match (opcode, value.whole) {
-        (op::REG_SEQUENCE, _) => reg_sequence::offer(pass, plans, slot, value),
+        (op::REG_SEQUENCE, _) => reg_sequence::offer(pass, plans, slot, value, offer),
         (op::COPY, Operand::Reg(source)) => {
             copy_of_copy::fold(pass, plans, slot, source, value.def)
         }
-        (op::COPY, _) => copy_to_move::fold(pass, plans, slot, value),
+        (op::COPY, _) => {
+            let source = copy_to_move::rewrite(pass, slot, value)?;
+            plans.rewrote_copy = true;
+            find_room(pass, plans, source, value)
+        }
         _ if lane_read::is_vector_operand(pass.func, slot)
             && lane_read::is_uniform(pass, value) =>
         {
@@ -64,19 +68,14 @@ fn offer_to_operand(
 }
 
 /// Plans the fold, if the operand takes the value or another form of the instruction would.
-pub(super) fn find_room(
-    pass: &mut Pass,
-    plans: &mut Plans,
-    slot: Slot,
-    value: Value,
-) -> Option<Folded> {
+fn find_room(pass: &mut Pass, plans: &mut Plans, slot: Slot, value: Value) -> Option<Folded> {
     if let Some(operand) = pass.need(value.operand(), Guard::Subregister)
         && (legality::allows(pass, slot, operand) || packed::may_be_reselected(pass, slot, operand))
     {
         legality::check_packed_f32(pass, slot, operand)?;
         return plans.add(pass, slot, value, Room::Ready);
     }
-    accumulator::offer_as_mad(pass, plans, slot, value)
+    accumulator::offer_as_mad(pass, plans, slot, value, find_room)
         .or_else(|| accumulator::offer_as_fmaak(pass, plans, slot, value))
         .or_else(|| offer_as_setreg_immediate(pass, plans, slot, value))
         .or_else(|| commute::offer(pass, plans, slot, value))

@@ -72,7 +72,7 @@ pub(super) fn fold(pass: &mut Pass, slot: Slot, value: i64) -> Option<Folded> {
     // This one has no op_sel, and an inline constant fills only its low half.
     let loses_half =
         pass.func[slot.inst].opcode == op::V_PK_FMAC_F16_e64 && constant as u32 != value as u32;
-    pass.stop_if(loses_half, Departure::PkFmacLosesHighHalf)?;
+    pass.depart_if(loses_half, Departure::PkFmacLosesHighHalf)?;
     let modifiers = modifiers.difference(LOW_FROM_HIGH | HIGH_FROM_HIGH) | select;
     pass.func.set_operand(modifiers_slot, Operand::Imm(modifiers.bits()));
     pass.func.set_operand(slot, Operand::Imm(constant));

@@ -1,12 +1,15 @@
 //! The folds that uses have accepted and that are still to be made.
 
-use super::Value;
+use crate::moves::Value;
 use crate::pass::{Folded, Pass};
 use crate::steps::Departure;
 use difftest_amdgpu::Opcode;
 use difftest_mir::{Function, Reg, RegOperand, Slot};
 use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
+
+/// Offers a value to a use. A fold that leads to a further offer is handed one of these.
+pub(super) type Offer = fn(&mut Pass, &mut Plans, Slot, Value) -> Option<Folded>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Plan {
@@ -63,9 +66,7 @@ impl Plans {
                 let first = &mut self.in_order[*entry.get()];
                 // Commuting has put another register here, and the value must be that one's.
                 if !first.is_current(pass.func) {
-                    let is_kept = first.value.operand() != value.operand()
-                        && pass.repeats(Departure::CommuteSwapsPlannedValue);
-                    let value = if is_kept { first.value } else { value };
+                    let value = pass.replayer.stale_value(first.value, value).unwrap_or(value);
                     *first = Plan { value, replaces, ..*first };
                 }
             }
@@ -85,7 +86,7 @@ impl Plans {
         let planned = self.by_slot.get(&slot).and_then(|&at| self.in_order[at].value.operand());
         let is_right = read_at(pass.func, slot)?.reg == listed
             || planned.is_some() && planned == value.operand();
-        pass.stop_if(!is_right, Departure::CommuteSwapsPlannedValue)
+        pass.depart_if(!is_right, Departure::CommuteSwapsPlannedValue)
     }
 
     pub(super) fn was_taken(&self) -> bool {

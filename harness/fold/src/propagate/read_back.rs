@@ -29,34 +29,34 @@ pub(super) fn check(pass: &Pass, slot: Slot, value: i64) -> Option<()> {
     match info.kind.value_type() {
         // GFX11's tables give this type to an accumulator of 32-bit elements.
         Some(F64) if user.is(OpcodeFlags::WMMA) && !user.opcode.name().contains("F64") => {
-            pass.stop_if(value != value.rotate_left(32), Departure::WmmaAccumulatorNotSplat)
+            pass.depart_if(value != value.rotate_left(32), Departure::WmmaAccumulatorNotSplat)
         }
         Some(F16 | Bf16 | I16 | V2F16 | V2Bf16 | V2I16) if user.is(OpcodeFlags::WMMA) => {
             let is_repeated = value == value.rotate_left(16);
-            pass.stop_if(!is_repeated, Departure::WmmaAccumulatorNotSplat)
+            pass.depart_if(!is_repeated, Departure::WmmaAccumulatorNotSplat)
         }
         // Only the mixed-precision instructions have such a source in this encoding.
         Some(F16 | Bf16)
             if user.is(OpcodeFlags::VOP3P) && !modifiers.contains(SourceModifiers::OP_SEL_HI) =>
         {
             let is_converted = is_inline && !is_inline_integer((value as i32).into());
-            pass.stop_if(is_converted, Departure::MixF32SourceInlineF16)
+            pass.depart_if(is_converted, Departure::MixF32SourceInlineF16)
         }
         Some(F16 | Bf16) if modifiers.contains(SourceModifiers::OP_SEL) => {
             let supplied = if is_inline_integer(low.into()) { low >> 15 } else { 0 };
-            pass.stop_if(high != supplied, Departure::ConstantIntoHighHalf)
+            pass.depart_if(high != supplied, Departure::ConstantIntoHighHalf)
         }
         Some(V2I16 | V2F16 | V2Bf16) => {
             let repeats = user.desc().flags().contains(OpcodeFlags::PACKED | OpcodeFlags::VOP3)
                 && !user.is(OpcodeFlags::VOP3P)
                 && user.opcode != op::V_PK_FMAC_F16_e64;
-            pass.stop_if(repeats && is_inline && low != high, Departure::Dot2InlineConstant)
+            pass.depart_if(repeats && is_inline && low != high, Departure::Dot2InlineConstant)
         }
         Some(V2F32 | V2I32) => {
             let reads_high =
                 modifiers.intersects(SourceModifiers::OP_SEL | SourceModifiers::OP_SEL_HI);
             let is_double = F64.is_inline(value, pass.subtarget()) && i32::try_from(value).is_err();
-            pass.stop_if(reads_high && is_double, Departure::PackedF32InlineDouble)
+            pass.depart_if(reads_high && is_double, Departure::PackedF32InlineDouble)
         }
         _ => Some(()),
     }

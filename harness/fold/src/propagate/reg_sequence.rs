@@ -8,11 +8,10 @@
 //!
 //! If all its inputs are one constant, other readers may take that too: see `splat`.
 
-use super::offer::offer as offer_to_use;
-use super::plan::{Plans, read_at};
+use super::lane_read;
+use super::plan::{Offer, Plans, read_at};
 use super::splat::Splat;
-use super::{Value, lane_read};
-use crate::moves::{self, Piece};
+use crate::moves::{self, Piece, Value};
 use crate::pass::{Folded, Pass};
 use crate::steps::{Departure, Rule};
 use difftest_amdgpu::op;
@@ -25,6 +24,7 @@ pub(super) fn offer(
     plans: &mut Plans,
     slot: Slot,
     value: Value,
+    offer_to_use: Offer,
 ) -> Option<Folded> {
     let (piece, sequence) = (Piece::at(pass.func, slot)?, moves::result(pass.func, slot.inst)?);
     let splat = Splat::of(pass.func, slot.inst);
@@ -37,7 +37,7 @@ pub(super) fn offer(
         // llc may then come to a lane read above the move, and scan past the block's end for it.
         met_physical |= reg.as_physical().is_some();
         if met_physical && lane_read::is_vector_operand(pass.func, reader) {
-            pass.cannot_repeat(Departure::SplatCopyToPhysreg);
+            pass.llc_dies(Departure::SplatCopyToPhysreg);
         }
         if let Some(splat) = splat {
             if pass.func[reader.inst].opcode == op::COPY {
@@ -45,7 +45,7 @@ pub(super) fn offer(
                     readers.extend(splat.readers_through(pass, reader).into_iter().flatten());
                 } else {
                     // Only a replay comes to a copy twice, through a physical register.
-                    pass.cannot_repeat(Departure::SplatCopyToPhysreg);
+                    pass.llc_dies(Departure::SplatCopyToPhysreg);
                 }
                 continue;
             }

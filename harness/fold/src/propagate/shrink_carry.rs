@@ -19,26 +19,20 @@ use difftest_amdgpu::OperandName::{Clamp, Sdst, Src0, Src1, Vdst};
 use difftest_amdgpu::{Opcode, PhysReg, Relation, op};
 use difftest_mir::{Function, Inst, Position, Reg, RegFlags, RegOperand};
 
-pub(super) fn applies_to(opcode: Opcode) -> bool {
-    matches!(opcode, op::V_ADD_CO_U32_e64 | op::V_SUB_CO_U32_e64 | op::V_SUBREV_CO_U32_e64)
-}
-
 /// Takes an instruction that was commuted on the way here.
 pub(super) fn fold(pass: &mut Pass, inst: Inst, planned: Opcode) -> Option<Folded> {
     let (func, wide) = (&*pass.func, &pass.func[inst]);
     pass.stop_if(!is_vcc_dead_at(func, inst), Guard::VccLive)?;
-    pass.stop_if(wide.field(Clamp) != 0, Departure::ShrinkCarryClamp)?;
+    pass.depart_if(wide.field(Clamp) != 0, Departure::ShrinkCarryClamp)?;
     // The other source may have commuted it back since.
-    let mut opcode = wide.desc().related(Relation::E32)?;
-    if opcode != planned && pass.repeats(Departure::ShrinkCarryTwice) {
-        opcode = planned;
-    }
-    pass.stop_if(!opcode.is_encodable(pass.subtarget()), Departure::ShrinkCarryNoEncoding)?;
+    let opcode = wide.desc().related(Relation::E32)?;
+    let opcode = pass.replayer.stale_opcode(planned, opcode).unwrap_or(opcode);
+    pass.depart_if(!opcode.is_encodable(pass.subtarget()), Departure::ShrinkCarryNoEncoding)?;
     let operands = [*wide.named(Vdst)?, *wide.named(Src0)?, *wide.named(Src1)?];
     let (result, carry) = (func.slot(inst, Vdst)?, wide.named(Sdst)?.as_reg()?.reg);
     let (class, needs_carry) = (func.class_of(wide.result()?.reg)?, is_read(func, carry));
     if func[result].as_virtual().is_none() {
-        pass.cannot_repeat(Departure::ShrinkCarryPhysreg);
+        pass.llc_dies(Departure::ShrinkCarryPhysreg);
     }
 
     let func = &mut *pass.func;

@@ -10,12 +10,12 @@
 //! of that width, unless the constant is 0 or -1, which are the same at any width. Copies of the
 //! REG_SEQUENCE count as well.
 
-use super::Value;
 use super::plan::{Plans, Room};
-use crate::analysis::{all_readers, readers_until_overwritten};
+use crate::analysis::readers_until_overwritten;
+use crate::legality;
+use crate::moves::{self, Value};
 use crate::pass::{Folded, Pass, require};
 use crate::steps::{Departure, Guard, Rule};
-use crate::{legality, moves};
 use difftest_amdgpu::{
     Constants, OpcodeFlags, OperandInfo, OperandKind, RegClass, SubReg, ValueType,
 };
@@ -59,14 +59,11 @@ impl Splat {
         let splits_element = !offset.is_multiple_of(self.class.bits()) && !self.fits_any_width();
         let reg = func[copy].result()?.reg;
         let is_tuple = func.class_of(reg)?.bits() > 32;
-        pass.stop_if(
+        pass.depart_if(
             splits_element && is_tuple && self.class.bits() == 64,
             Departure::SplatMisaligned,
         )?;
         let readers: Vec<Slot> = match reg {
-            Reg::Physical(_) if pass.repeats(Departure::SplatCopyToPhysreg) => {
-                all_readers(func, reg).collect()
-            }
             Reg::Physical(physical) => {
                 let is_whole = |slot: &Slot| func[*slot].as_reg().is_some_and(|it| it.reg == reg);
                 readers_until_overwritten(func, copy, physical)
@@ -76,6 +73,7 @@ impl Splat {
             }
             _ => func.uses(reg.as_virtual()?).collect(),
         };
+        let readers = pass.replayer.splat_copy_to_physreg(func, reg).unwrap_or(readers);
         Some(readers.into_iter().map(|reader| (reader, reg)).collect())
     }
 
@@ -98,7 +96,7 @@ impl Splat {
         }
         let whole = Operand::Imm(self.element);
         legality::check(pass, slot, whole)?;
-        pass.stop_if(desc.is(OpcodeFlags::SDWA), Departure::SplatIntoSdwa)?;
+        pass.depart_if(desc.is(OpcodeFlags::SDWA), Departure::SplatIntoSdwa)?;
         pass.note(Rule::Splat);
         plans.add(pass, slot, Value { whole, part: None, def }, Room::Ready)
     }

@@ -13,7 +13,7 @@
 use crate::moves::constant;
 use crate::pass::{Folded, Pass};
 use crate::rewrite::keep_only;
-use crate::steps::{Departure, Guard, Rule};
+use crate::steps::{Guard, Rule};
 use difftest_amdgpu::OperandName::{Src0, Src1};
 use difftest_amdgpu::{Change, Opcode, OpcodeFlags, op};
 use difftest_mir::{Inst, Operand, RegFlags, Slot};
@@ -105,7 +105,7 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
         (Operation::Subtract, 0) if b.is_some() => copy(pass, unknown, mov),
         (Operation::And, 0) => absorb(pass, known, mov),
         (Operation::Or, -1) => {
-            absorb(pass, if pass.repeats(Departure::OrMinusOne) { unknown } else { known }, mov)
+            absorb(pass, pass.replayer.or_minus_one(unknown).unwrap_or(known), mov)
         }
         _ => None,
     }
@@ -117,7 +117,8 @@ fn absorb(pass: &mut Pass, known: Slot, mov: Opcode) -> Option<Folded> {
 }
 
 fn copy(pass: &mut Pass, source: Slot, mov: Opcode) -> Option<Folded> {
-    let is_copy = pass.func[source].is_reg() || pass.repeats(Departure::ConstFoldCopyOfFrameIndex);
-    keep_only(pass.func, source, if is_copy { op::COPY } else { mov });
+    let opcode = if pass.func[source].is_reg() { op::COPY } else { mov };
+    let opcode = pass.replayer.copy_of_frame_index(pass.func[source]).unwrap_or(opcode);
+    keep_only(pass.func, source, opcode);
     pass.folded(Rule::Identity)
 }

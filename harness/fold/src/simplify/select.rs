@@ -6,19 +6,17 @@
 
 use crate::moves::constant;
 use crate::pass::{Folded, Pass, require};
-use crate::replay;
 use crate::rewrite::keep_only;
-use crate::steps::{Departure, Guard, Rule};
+use crate::steps::{Guard, Rule};
 use difftest_amdgpu::OperandName::{Src0, Src0Modifiers, Src1, Src1Modifiers};
 use difftest_amdgpu::op;
 use difftest_mir::Inst;
 
 pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     let (func, select) = (&*pass.func, &pass.func[inst]);
-    let (mov, fault) = match select.opcode {
-        op::V_CNDMASK_B32_e64 => (op::V_MOV_B32_e32, None),
-        op::V_CNDMASK_B32_e32 => (op::V_MOV_B32_e32, Some(Departure::CndmaskMoveWithoutExec)),
-        op::V_CNDMASK_B64_PSEUDO => (op::V_MOV_B64_PSEUDO, Some(Departure::CndmaskB64SameImm)),
+    let mov = match select.opcode {
+        op::V_CNDMASK_B32_e32 | op::V_CNDMASK_B32_e64 => op::V_MOV_B32_e32,
+        op::V_CNDMASK_B64_PSEUDO => op::V_MOV_B64_PSEUDO,
         _ => return None,
     };
     let (if_false, if_true) = (select.named(Src0)?, select.named(Src1)?);
@@ -29,9 +27,7 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     let source = func.slot(inst, Src0)?;
     if if_false.is_reg() {
         keep_only(pass.func, source, op::COPY);
-    } else if fault.is_some_and(|fault| pass.repeats(fault)) {
-        replay::select_to_move(pass.func, source);
-    } else {
+    } else if !pass.replayer.select_to_move(pass.func, source) {
         keep_only(pass.func, source, mov);
     }
     pass.folded(Rule::EqualArms)

@@ -9,8 +9,8 @@
 
 use crate::moves::constant;
 use crate::pass::{Folded, Pass, require};
-use crate::rewrite::erase_in_favour_of;
 use crate::steps::{Departure, Guard, Rule};
+use crate::uses::erase_in_favour_of;
 use difftest_amdgpu::OperandName::{Src0, Src1};
 use difftest_amdgpu::op;
 use difftest_mir::{Inst, RegFlags};
@@ -21,7 +21,7 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     require(constant(func, mask.named(Src0)?)? == 0xffff)?;
     let masked = mask.named(Src1)?.as_reg()?;
     let defined = masked.reg.as_virtual().and_then(|reg| Some((reg, func.def(reg)?)));
-    let (value, def) = pass.need(defined, Departure::ZeroHighBitsPhysreg)?;
+    let (value, def) = pass.llc_dies_without(defined, Departure::ZeroHighBitsPhysreg)?;
     pass.stop_if(!func[def].opcode.zeroes_high_half(&func.subtarget), Guard::HighHalfKept)?;
 
     erase_in_favour_of(pass, inst, value);

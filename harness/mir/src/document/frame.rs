@@ -1,62 +1,10 @@
-//! The objects on a function's stack.
+//! The keys that follow from the objects on a function's stack.
 
 use super::record::{Record, Value};
-use super::schema::STACK_OBJECT;
-use crate::{Function, Operand};
-
-/// What an [`Operand::FrameIndex`] refers to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct StackObject<'a> {
-    /// That of its `alloca`, or empty.
-    pub name: &'a str,
-    /// In bytes; 0 if only known at run time.
-    pub size: u64,
-    pub alignment: u64,
-    pub offset: i64,
-}
-
-impl Function {
-    /// Adds an object to the stack, and gives the operand for its address.
-    pub fn add_stack_object(&mut self, size: u64, alignment: u64) -> Operand {
-        let index = self.document.record.items("stack").len() as i32;
-        let mut object = Record::new(STACK_OBJECT);
-        object.set("id", Value::number(index));
-        object.set("size", Value::number(size));
-        object.set("alignment", Value::number(alignment));
-        self.document.record.push("stack", Value::Record(object));
-        Operand::FrameIndex(index)
-    }
-
-    pub fn stack_object(&self, frame_index: i32) -> Option<StackObject<'_>> {
-        let is_fixed = frame_index < 0;
-        let objects = self.document.record.items(if is_fixed { "fixedStack" } else { "stack" });
-        let Value::Record(object) =
-            objects.get(usize::try_from(self.stack_object_number(frame_index)).ok()?)?
-        else {
-            return None;
-        };
-        Some(StackObject {
-            name: if is_fixed { "" } else { object.text("name") },
-            size: object.number("size").unwrap_or(0),
-            alignment: object.number("alignment")?,
-            offset: object.number("offset")?,
-        })
-    }
-
-    /// The N of `%stack.N` or `%fixed-stack.N`.
-    pub(crate) fn stack_object_number(&self, frame_index: i32) -> i32 {
-        if frame_index < 0 {
-            frame_index + self.document.record.items("fixedStack").len() as i32
-        } else {
-            frame_index
-        }
-    }
-}
 
 /// Works out the keys of `frameInfo` that follow from the objects, and hides those that an
 /// object's type has no use for.
-pub(super) fn imply(least_alignment: u64, record: &mut Record, implied: &mut Record) {
+pub(crate) fn imply(least_alignment: u64, record: &mut Record, implied: &mut Record) {
     let is_in_memory = |object: &&Record| object.text("stack-id") == "default";
     let alignments =
         objects(record).filter(is_in_memory).filter_map(|object| object.number("alignment"));

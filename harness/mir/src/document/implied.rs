@@ -85,7 +85,7 @@ impl Signature {
         }
     }
 
-    pub(super) fn stack_alignment(&self) -> u64 {
+    pub(crate) fn stack_alignment(&self) -> u64 {
         self.stack_alignment.unwrap_or(1).into()
     }
 
@@ -104,7 +104,7 @@ impl Signature {
     }
 
     /// Adds the implied values to `info`, for a function that uses `lds_bytes` of local memory.
-    pub(super) fn imply(&self, subtarget: &Subtarget, lds_bytes: u32, info: &mut Record) {
+    pub(crate) fn imply(&self, subtarget: &Subtarget, lds_bytes: u32, info: &mut Record) {
         let unit = compute_unit(subtarget);
         info.set("occupancy", Value::number(unit.occupancy(lds_bytes, &self.group_sizes(&unit))));
         for &(key, register, mask) in self.arguments(subtarget) {

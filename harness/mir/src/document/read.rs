@@ -2,8 +2,7 @@
 
 use difftest_amdgpu::Release;
 
-use super::record::{Record, UnknownEntry, Value};
-use super::schema::{Absent, Kind, Schema};
+use super::record::{Absent, Kind, Record, Schema, UnknownEntry, Value};
 use crate::error::{Fault, Result};
 use crate::yaml::{self, Node};
 

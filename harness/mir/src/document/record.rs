@@ -1,8 +1,71 @@
-//! Values kept under the keys of a schema.
+//! What a schema is, and the values kept under its keys.
 
 use std::borrow::Cow;
 
-use super::schema::{Absent, Field, Kind, Schema};
+use difftest_amdgpu::{Change, Release};
+
+#[derive(Debug)]
+pub(crate) struct Field {
+    pub(crate) key: &'static str,
+    pub(crate) kind: Kind,
+    pub(crate) absent: Absent,
+    /// The change that brought the key, with true, or that dropped it.
+    pub(super) changed_by: Option<(Change, bool)>,
+}
+
+impl Field {
+    pub(super) const fn since(mut self, change: Change) -> Self {
+        self.changed_by = Some((change, true));
+        self
+    }
+
+    pub(super) const fn until(mut self, change: Change) -> Self {
+        self.changed_by = Some((change, false));
+        self
+    }
+
+    pub(crate) fn is_in(&self, release: Release) -> bool {
+        self.changed_by.is_none_or(|(change, brought_it)| release.has(change) == brought_it)
+    }
+}
+
+pub(crate) type Schema = &'static [Field];
+
+#[derive(Debug)]
+pub(crate) enum Kind {
+    Bool,
+    Unsigned,
+    Signed,
+    Alignment,
+    Text,
+    Choice(&'static [&'static str]),
+    /// The name of a physical register, or nothing.
+    Register,
+    /// A reference to a block, a stack object or metadata, which may be renumbered; or nothing.
+    Reference,
+    /// A key on each line.
+    Block(Schema),
+    /// `{ key: value, … }`
+    Flow(Schema),
+    /// A dash on each line.
+    List(&'static Kind),
+    /// `[ value, … ]`
+    FlowList(&'static Kind),
+    /// Kept in the model, and so read and printed by code of its own.
+    Modelled,
+    /// Read and forgotten: only releases before the tables have the key.
+    Ignored,
+}
+
+/// What it means when a key is left out.
+#[derive(Debug)]
+pub(crate) enum Absent {
+    Refused,
+    NotPrinted,
+    Means(Value),
+    /// A block whose every key is left out.
+    AllDefaults,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Value {
@@ -34,16 +97,16 @@ impl Value {
 pub(crate) struct Record {
     schema: Schema,
     values: Vec<Option<Value>>,
-    pub(super) unknown: Vec<UnknownEntry>,
+    pub(crate) unknown: Vec<UnknownEntry>,
 }
 
 /// A key that the schema lacks, with its value.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct UnknownEntry {
+pub(crate) struct UnknownEntry {
     /// How many of the schema's keys come before it.
     pub(super) place: usize,
     /// From the key to the end of the value, as written.
-    pub(super) text: String,
+    pub(crate) text: String,
 }
 
 impl PartialEq for Record {
@@ -79,7 +142,7 @@ impl Record {
     }
 
     /// The unknown entries that stand before the field at `place`, or after the last.
-    pub(super) fn unknown_at(&self, place: usize) -> impl Iterator<Item = &str> {
+    pub(crate) fn unknown_at(&self, place: usize) -> impl Iterator<Item = &str> {
         self.unknown.iter().filter(move |entry| entry.place == place).map(|entry| &*entry.text)
     }
 

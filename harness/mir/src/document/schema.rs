@@ -1,71 +1,8 @@
 //! The keys of a function's document, in the order in which llc prints them.
 
-use difftest_amdgpu::{Change, Release};
+use difftest_amdgpu::Change;
 
-use super::record::Value;
-
-#[derive(Debug)]
-pub(crate) struct Field {
-    pub(crate) key: &'static str,
-    pub(crate) kind: Kind,
-    pub(crate) absent: Absent,
-    /// The change that brought the key, with true, or that dropped it.
-    changed_by: Option<(Change, bool)>,
-}
-
-impl Field {
-    const fn since(mut self, change: Change) -> Self {
-        self.changed_by = Some((change, true));
-        self
-    }
-
-    const fn until(mut self, change: Change) -> Self {
-        self.changed_by = Some((change, false));
-        self
-    }
-
-    pub(crate) fn is_in(&self, release: Release) -> bool {
-        self.changed_by.is_none_or(|(change, brought_it)| release.has(change) == brought_it)
-    }
-}
-
-pub(crate) type Schema = &'static [Field];
-
-#[derive(Debug)]
-pub(crate) enum Kind {
-    Bool,
-    Unsigned,
-    Signed,
-    Alignment,
-    Text,
-    Choice(&'static [&'static str]),
-    /// The name of a physical register, or nothing.
-    Register,
-    /// A reference to a block, a stack object or metadata, which may be renumbered; or nothing.
-    Reference,
-    /// A key on each line.
-    Block(Schema),
-    /// `{ key: value, … }`
-    Flow(Schema),
-    /// A dash on each line.
-    List(&'static Kind),
-    /// `[ value, … ]`
-    FlowList(&'static Kind),
-    /// Kept in the model, and so read and printed by code of its own.
-    Modelled,
-    /// Read and forgotten: only releases before the tables have the key.
-    Ignored,
-}
-
-/// What it means when a key is left out.
-#[derive(Debug)]
-pub(crate) enum Absent {
-    Refused,
-    NotPrinted,
-    Means(Value),
-    /// A block whose every key is left out.
-    AllDefaults,
-}
+use super::record::{Absent, Field, Kind, Schema, Value};
 
 const fn required(key: &'static str, kind: Kind) -> Field {
     Field { key, kind, absent: Absent::Refused, changed_by: None }

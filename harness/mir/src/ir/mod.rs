@@ -18,7 +18,8 @@ pub(crate) use metadata::{Metadata, canonical_location};
 pub(crate) use pointer_constant::pointer_constant;
 use rustc_hash::FxHashMap;
 use tokens::Tokens;
-pub(crate) use tokens::{is_name_byte, respelled, spelled, unquoted};
+pub use tokens::unquoted;
+pub(crate) use tokens::{is_name_byte, respelled, spelled};
 
 use crate::error::{Fault, Result};
 

@@ -92,8 +92,8 @@ pub(crate) fn is_name_byte(byte: u8) -> bool {
     TABLE[usize::from(byte)]
 }
 
-/// What a name or string stands for: without its quotes, and with `\5C` and `\\` resolved.
-pub(crate) fn unquoted(token: &str) -> Cow<'_, str> {
+/// What a name or string of IR stands for: without its quotes, and with `\5C` and `\\` resolved.
+pub fn unquoted(token: &str) -> Cow<'_, str> {
     let Some(inside) = token.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else {
         return Cow::Borrowed(token);
     };

@@ -1,10 +1,10 @@
 //! A machine function, and the questions that can be asked of it.
 
+use super::header::Header;
 use super::layout::Layout;
 use super::texts::Texts;
 use super::use_lists::{Role, UseLists};
 use super::{Block, BlockData, Inst, Instruction, Operand, Reg, Slot, Text, VReg};
-use crate::document::Document;
 use difftest_amdgpu::{
     Change, InstrDesc, Opcode, OperandName, PhysReg, RegClass, RegisterInfo, Release, Subtarget,
 };
@@ -15,7 +15,7 @@ pub struct Function {
     pub name: String,
     pub subtarget: Subtarget,
     pub properties: Properties,
-    pub(crate) document: Document,
+    pub(crate) document: Header,
     pub(super) blocks: Vec<BlockData>,
     pub(super) insts: Vec<Instruction>,
     pub(super) vregs: Vec<VRegData>,
@@ -99,7 +99,7 @@ impl Function {
             name: name.into(),
             subtarget,
             properties: Properties::default(),
-            document: Document::default(),
+            document: Header::default(),
             blocks: Vec::new(),
             insts: Vec::new(),
             vregs: Vec::new(),

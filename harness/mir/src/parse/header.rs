@@ -4,9 +4,10 @@ use difftest_amdgpu::{Change, Generation, PhysReg, RegFile};
 
 use super::Reader;
 use super::scope::{embedded, named_register};
-use crate::document::{Record, Value, mode_flags, observed};
+use crate::document::{Record, Value};
 use crate::error::{Fault, Result};
 use crate::ir::Attributes;
+use crate::model::{mode_flags, observed};
 use crate::yaml::Node;
 use crate::{Function, Reg};
 

@@ -22,8 +22,9 @@ use registers::VRegNames;
 use rustc_hash::FxHashMap;
 use scope::Scope;
 
-use crate::document::{Document, Names, Signature, read_record, schema};
-use crate::error::{Result, count_lines, offset_in};
+use crate::document::{Names, Signature, read_record, schema};
+use crate::error::{ParseError, Result, count_lines, offset_in};
+use crate::model::Header;
 use crate::yaml::{self, Node};
 use crate::{Function, FunctionText, Operand, ReadOptions};
 
@@ -37,7 +38,16 @@ struct Reader<'a> {
     operands: Vec<Operand>,
 }
 
-pub(crate) fn function(text: FunctionText<'_>, options: &ReadOptions<'_>) -> Result<Function> {
+impl FunctionText<'_> {
+    pub fn parse(self, options: &ReadOptions<'_>) -> std::result::Result<Function, ParseError> {
+        function(self, options).map_err(|fault| {
+            let source = self.module.source;
+            fault.place(source, self.document().unwrap_or(source), self.line())
+        })
+    }
+}
+
+fn function(text: FunctionText<'_>, options: &ReadOptions<'_>) -> Result<Function> {
     let attributes = text.attributes();
     let triple = text.module.triple(options);
     let gpu = attributes.get("target-cpu").unwrap_or(options.cpu);
@@ -46,7 +56,7 @@ pub(crate) fn function(text: FunctionText<'_>, options: &ReadOptions<'_>) -> Res
     let subtarget = Subtarget::in_release(release, triple, gpu, &features);
     let mut function = Function::new(text.name(), subtarget);
     function.properties.optnone = attributes.get("optnone").is_some();
-    function.document = Document::new(Signature::new(&attributes));
+    function.document = Header::new(Signature::new(&attributes));
     let Some(document) = text.document() else {
         header::imply_bare(&mut function, &attributes);
         return Ok(function);

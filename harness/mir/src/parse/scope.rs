@@ -139,7 +139,7 @@ impl<'a> Scope<'a> {
         let space = match self.ir() {
             _ if self.is_as_printed() => Some(0),
             Some(ir) => ir.global_space(&unquoted(token)),
-            None => self.text.module.names.contains(&unquoted(token)).then_some(0),
+            None => self.text.module.names.contains_key(&unquoted(token)).then_some(0),
         };
         Ok((respelled(token), space.ok_or_else(|| not_in_ir("global", token))?))
     }

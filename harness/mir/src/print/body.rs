@@ -6,8 +6,8 @@ use std::fmt::Write;
 use difftest_amdgpu::PhysReg;
 
 use super::instruction::instruction;
+use super::record::Writer;
 use super::{Style, write_number};
-use crate::document::Writer;
 use crate::successors::{implied_successors, probabilities};
 use crate::{Block, Function, Instruction, Operand, RegFlags};
 

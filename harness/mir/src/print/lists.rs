@@ -1,8 +1,8 @@
 //! The `registers:` and `liveins:` lists before the body.
 
 use super::instruction::{class_name, is_leading_def, register};
+use super::record::Writer;
 use super::{Style, write_number};
-use crate::document::Writer;
 use crate::yaml::FlowWriter;
 use crate::{Function, Reg, VReg};
 

@@ -1,13 +1,16 @@
 //! Prints functions as llc does.
 
 mod body;
+mod header;
 mod inline_asm;
 mod instruction;
 mod lists;
+mod record;
 
 pub(crate) use instruction::INSTRUCTION_FLAGS;
 
-use crate::document::{Writer, printed_record};
+use self::header::printed_record;
+use self::record::Writer;
 use crate::{Function, Inst};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,8 +9,8 @@ mod write;
 
 use std::borrow::Cow;
 
-pub(crate) use read::{find_key, is_literal, parse};
-pub(crate) use split::documents;
+pub(crate) use read::{is_literal, name_in, parse};
+pub(crate) use split::{documents, with_markers};
 pub(crate) use write::{FlowWriter, quoted};
 
 use crate::error::{Fault, Result, offset_in};

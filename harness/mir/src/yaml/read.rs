@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use super::write::ESCAPES;
 use super::{Node, Value};
 use crate::error::{Fault, MAX_NESTING, Result};
 
@@ -18,8 +19,16 @@ pub(crate) fn is_literal(document: &str) -> bool {
     Reader::new(document).peek() == Some(b'|')
 }
 
+/// Empty if the document is too broken to have one.
+pub(crate) fn name_in(document: &str) -> Cow<'_, str> {
+    match find_key(document, "name").map(|node| node.value) {
+        Some(Value::Scalar(name)) => name,
+        _ => Cow::Borrowed(""),
+    }
+}
+
 /// The value of a top-level key, reading no further than needed.
-pub(crate) fn find_key<'a>(document: &'a str, wanted: &str) -> Option<Node<'a>> {
+fn find_key<'a>(document: &'a str, wanted: &str) -> Option<Node<'a>> {
     let mut reader = Reader::new(document);
     if reader.peek() == Some(b'{') {
         let Value::Map(entries) = reader.flow_node().ok()?.value else { return None };
@@ -330,12 +339,8 @@ fn unescape(text: &str) -> Result<String> {
             'x' => code(2)?,
             'u' => code(4)?,
             'U' => code(8)?,
-            'n' => '\n',
-            'r' => '\r',
-            't' => '\t',
-            '0' => '\0',
             '"' | '\\' | '/' | ' ' => escape,
-            _ => return Err(bad()),
+            _ => ESCAPES.iter().find(|it| it.0 == escape).ok_or_else(bad)?.1,
         });
     }
     Ok(plain)

@@ -5,6 +5,13 @@ use std::borrow::Cow;
 /// llc starts a new line before an item once the line is longer than this.
 const WRAP_COLUMN: usize = 70;
 
+/// The letter after a backslash, and the character that it stands for.
+#[rustfmt::skip]
+pub(super) const ESCAPES: [(char, char); 13] = [
+    ('0', '\0'), ('a', '\x07'), ('b', '\x08'), ('t', '\t'), ('n', '\n'), ('v', '\x0b'), ('f', '\x0c'),
+    ('r', '\r'), ('e', '\x1b'), ('N', '\u{85}'), ('_', '\u{a0}'), ('L', '\u{2028}'), ('P', '\u{2029}'),
+];
+
 pub(crate) fn quoted(text: &str) -> Cow<'_, str> {
     if text.bytes().any(|byte| !byte.is_ascii() || (byte.is_ascii_control() && byte != b'\t')) {
         Cow::Owned(format!("\"{}\"", text.chars().map(escaped).collect::<String>()))
@@ -16,11 +23,11 @@ pub(crate) fn quoted(text: &str) -> Cow<'_, str> {
 }
 
 fn escaped(character: char) -> String {
-    match character {
-        '"' | '\\' => format!("\\{character}"),
-        '\n' | '\r' | '\t' => character.escape_default().to_string(),
-        _ if character.is_control() => format!("\\x{:02X}", u32::from(character)),
-        _ => character.to_string(),
+    match ESCAPES.iter().find(|it| it.1 == character) {
+        Some((letter, _)) => format!("\\{letter}"),
+        None if matches!(character, '"' | '\\') => format!("\\{character}"),
+        None if character.is_control() => format!("\\x{:02X}", u32::from(character)),
+        None => character.to_string(),
     }
 }
 

@@ -8,14 +8,16 @@ use std::sync::Arc;
 use difftest_amdgpu::Subtarget;
 use difftest_mir::{Function, Inst, Module, Operand};
 
-use super::{Step, annotations};
+use super::{Reduction, annotations};
 use crate::Candidate;
 use crate::candidate::Setting;
 use crate::ir::Ir;
 
-pub(super) const DROP_IR: Step = Step { count, apply: |candidate, _| detach(candidate, false) };
+pub(super) const DROP_IR: Reduction =
+    Reduction { count, apply: |candidate, _| detach(candidate, false) };
 /// Keeps the calling convention, which decides the floating-point mode from GFX12 on.
-pub(super) const STUB_IR: Step = Step { count, apply: |candidate, _| detach(candidate, true) };
+pub(super) const STUB_IR: Reduction =
+    Reduction { count, apply: |candidate, _| detach(candidate, true) };
 
 fn count(candidate: &Candidate) -> usize {
     usize::from(candidate.setting.ir != Ir::NONE)

@@ -18,29 +18,28 @@ use std::sync::Arc;
 
 use difftest_mir::Function;
 
-pub(crate) use self::text::instruction_lines;
 use crate::Candidate;
 
 /// In the order in which they are tried: first what makes the others cheaper.
-pub(crate) const STEPS: &[Step] = &[
+pub(crate) const REDUCTIONS: &[Reduction] = &[
     detach::DROP_IR,
     detach::STUB_IR,
     text::LINES,
-    Step::of::<cut::Cut>(),
-    Step::of::<branches::Straighten<{ branches::NEAREST }>>(),
-    Step::of::<branches::Straighten<{ branches::FARTHEST }>>(),
-    Step::of::<merge::Merge>(),
-    Step::of::<bypass::Bypass<0>>(),
-    Step::of::<bypass::Bypass<1>>(),
-    Step::of::<tidy::FallThrough>(),
-    Step::of::<tidy::GatherSinks>(),
-    Step::of::<simplify::Simplify>(),
+    Reduction::of::<cut::Cut>(),
+    Reduction::of::<branches::Straighten<{ branches::NEAREST }>>(),
+    Reduction::of::<branches::Straighten<{ branches::FARTHEST }>>(),
+    Reduction::of::<merge::Merge>(),
+    Reduction::of::<bypass::Bypass<0>>(),
+    Reduction::of::<bypass::Bypass<1>>(),
+    Reduction::of::<tidy::FallThrough>(),
+    Reduction::of::<tidy::GatherSinks>(),
+    Reduction::of::<simplify::Simplify>(),
     text::FIELDS,
-    Step::of::<tidy::ShareInputs>(),
-    Step::of::<tidy::RenumberInputs>(),
+    Reduction::of::<tidy::ShareInputs>(),
+    Reduction::of::<tidy::RenumberInputs>(),
 ];
 
-pub(crate) struct Step {
+pub(crate) struct Reduction {
     /// How many sites the candidate has.
     pub count: fn(&Candidate) -> usize,
     /// None if that run of sites cannot be changed.
@@ -57,7 +56,7 @@ trait Edit {
     fn apply(function: &mut Function, sites: &[Self::Site]) -> Option<()>;
 }
 
-impl Step {
+impl Reduction {
     const fn of<E: Edit>() -> Self {
         Self {
             count: |candidate| candidate.function.as_ref().map_or(0, |it| E::sites(it).len()),

@@ -6,17 +6,18 @@ use std::ops::Range;
 use difftest_amdgpu::{PhysReg, op};
 use difftest_mir::Function;
 
-use super::Step;
+use super::Reduction;
 use crate::Candidate;
+use crate::candidate::instruction_lines;
 
 /// Removes the YAML fields around the body, each with all that is indented under it.
-pub(super) const FIELDS: Step = Step {
+pub(super) const FIELDS: Reduction = Reduction {
     count: |candidate| fields(candidate).len(),
     apply: |candidate, run| without(candidate, &fields(candidate)[run]),
 };
 
 /// Removes instructions from a function that we cannot read. Only llc can tell whether that is valid.
-pub(super) const LINES: Step = Step {
+pub(super) const LINES: Reduction = Reduction {
     count: |candidate| match candidate.function {
         Some(_) => 0,
         None => instruction_lines(&candidate.document).len(),
@@ -65,13 +66,4 @@ fn needs_of(function: &Function) -> BTreeSet<String> {
     let has_frames = instructions().any(|it| it.opcode == op::ADJCALLSTACKUP);
     let registers = reserved.iter().map(|reg| format!("${reg}"));
     registers.chain(has_frames.then(|| "adjustsStack".to_owned())).collect()
-}
-
-pub(crate) fn instruction_lines(document: &str) -> Vec<Range<usize>> {
-    let is_instruction = |line: &str| {
-        let others = ["bb.", "liveins:", "successors:", ";", "#", "...", "}"];
-        !line.is_empty() && !others.iter().any(|start| line.starts_with(start))
-    };
-    let body = document.lines().enumerate().skip_while(|(_, line)| !line.starts_with("body:"));
-    body.skip(1).filter(|(_, line)| is_instruction(line.trim())).map(|(at, _)| at..at + 1).collect()
 }

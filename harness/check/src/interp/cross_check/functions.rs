@@ -1,4 +1,4 @@
-//! Small IR functions that are defined on every input, and that llc lowers to real meanings.
+//! Small IR functions that are defined on every input, and that llc lowers to modelled semantics.
 
 /// A type, and a body that makes `%r` of `%x`, `%y` and `%z`, all of that type, which is `T`.
 /// `%a` to `%d` are the arguments' 32-bit words. A semicolon ends a line.

@@ -1,13 +1,13 @@
-//! Holds the real meanings against something that we did not write. llc lowers small IR
+//! Holds the modelled semantics against something that we did not write. llc lowers small IR
 //! functions, the machine runs the MIR, and `lli` runs the IR on the same inputs.
 
 mod functions;
 
 use super::bits::mix;
 use super::decode::{decode_pair, register_at};
-use super::lanes::{LANES, LaneSet, Seats};
-use super::machine::{Atlas, Executed, Machine, State, Style, Undefined, Watch};
-use super::program::{Action, Contact, Home, Program};
+use super::lanes::{LANES, LaneMapping, LaneSet};
+use super::machine::{EdgeCoverage, Executed, Machine, Observer, State, Style, Undefined};
+use super::program::{Action, Home, Program, SideEffects};
 use difftest_amdgpu::{Feature, RegFile};
 use difftest_mir::{Module, ReadOptions};
 use functions::{FUNCTIONS, define};
@@ -44,9 +44,9 @@ struct Sample {
 }
 
 /// Notes the first four registers of one file, in each lane, as the run finds them.
-struct ArgumentWatch(RegFile, [Arguments; LANES]);
+struct ArgumentsObserver(RegFile, [Arguments; LANES]);
 
-impl Watch for ArgumentWatch {
+impl Observer for ArgumentsObserver {
     fn executed(&mut self, program: &Program, executed: &Executed) {
         let step = &program.steps[executed.step];
         if let Action::Input(_) = step.action
@@ -63,7 +63,7 @@ impl Watch for ArgumentWatch {
 
 /// The arguments and the result of each active lane, in each of several runs.
 fn run(program: &Program, file: RegFile) -> Vec<(Arguments, u64)> {
-    let (atlas, mut machine) = (Atlas::new(&program.blocks), Machine::new(program));
+    let (edge_coverage, mut machine) = (EdgeCoverage::new(&program.blocks), Machine::new(program));
     let mut samples = Vec::new();
     for number in 0..48 {
         let seed = mix(0, number);
@@ -77,8 +77,8 @@ fn run(program: &Program, file: RegFile) -> Vec<(Arguments, u64)> {
                 Style::Edges,
                 Style::Mixed,
             ][number as usize % 6],
-            undefined: Undefined::Hostile,
-            seats: Seats::spread(program.wave_size, seed),
+            undefined: Undefined::Junk,
+            mapping: LaneMapping::spread(program.wave_size, seed),
             exec: if number % 5 == 0 {
                 LaneSet::from_fn(|lane| lane % 2 == 1)
             } else {
@@ -88,14 +88,15 @@ fn run(program: &Program, file: RegFile) -> Vec<(Arguments, u64)> {
             rerolls: Vec::new(),
             chosen: Default::default(),
         };
-        let mut watch = ArgumentWatch(file, Default::default());
-        machine.run(&state, &mut atlas.natural(200), &mut watch);
+        let mut observer = ArgumentsObserver(file, Default::default());
+        machine.run(&state, &mut edge_coverage.natural(200), &mut observer);
         assert!(machine.behaviour.unsteered.is_none());
         let [_exec, low, high] = machine.behaviour.values(machine.behaviour.events.last().unwrap())
         else {
             panic!("the function should return two registers");
         };
-        samples.extend(state.exec.iter().map(|lane| (watch.1[lane], high[lane] << 32 | low[lane])));
+        samples
+            .extend(state.exec.iter().map(|lane| (observer.1[lane], high[lane] << 32 | low[lane])));
     }
     samples
 }
@@ -104,7 +105,7 @@ fn is_all_real(program: &Program) -> bool {
     program
         .steps
         .iter()
-        .all(|step| !matches!(step.action, Action::Opaque(it) if it.contact != Contact::Returns))
+        .all(|step| !matches!(step.action, Action::Opaque(it) if it.side_effects != SideEffects::Returns))
 }
 
 /// Lowers every function twice, for vector and for scalar arguments, and runs what has no
@@ -209,7 +210,7 @@ fn lowered_functions_give_what_lli_gives() {
     let covered: BTreeSet<usize> = samples.iter().map(|it| it.function).collect();
     let left_out: Vec<_> =
         (0..FUNCTIONS.len()).filter(|it| !covered.contains(it)).map(|it| FUNCTIONS[it]).collect();
-    assert!(left_out.is_empty(), "no lowering has only real meanings: {left_out:#?}");
+    assert!(left_out.is_empty(), "no lowering has only modelled semantics: {left_out:#?}");
 
     let expected = expected(&samples.iter().map(|it| (it.function, it.arguments)).collect());
     let mut wrong = BTreeMap::new();

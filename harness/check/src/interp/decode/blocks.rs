@@ -116,7 +116,7 @@ impl Decoder<'_> {
         let first_terminator = self.program.steps.len();
         insts.for_each(|inst| self.instruction(inst));
         // A scalar PHI may take what a terminator defines, so its copy goes just before the jump.
-        let jumps = |step: &program::Step| matches!(step.action, Action::Branch(..));
+        let jumps = |step: &program::MicroOp| matches!(step.action, Action::Branch(..));
         let first_jump = self.program.steps[first_terminator..].iter().position(jumps);
         let end = self.program.steps.len();
         self.leave(outgoing, false);

@@ -6,7 +6,7 @@ use super::meaning::{Meaning, meaning};
 use super::name::Name;
 use crate::interp::alu::Type;
 use crate::interp::float::Format;
-use crate::interp::program::{Contact, Depends, Opaque, Rest};
+use crate::interp::program::{Depends, Opaque, Rest, SideEffects};
 use difftest_amdgpu::{
     Generation, InstrDesc, Opcode, OpcodeFlags, OperandName, PhysReg, Release, op,
 };
@@ -53,7 +53,7 @@ impl Form {
             key: whole_name.canonical(),
             commutes: commutes(desc, name),
             depends: depends(desc, name),
-            contact: contact(desc),
+            side_effects: side_effects(desc),
         };
         Self {
             meaning: meaning(desc, name),
@@ -122,22 +122,22 @@ fn depends(desc: InstrDesc, name: &Name) -> Depends {
     }
 }
 
-fn contact(desc: InstrDesc) -> Contact {
+fn side_effects(desc: InstrDesc) -> SideEffects {
     use OpcodeFlags as Flags;
     if desc.is(Flags::RETURN) {
-        Contact::Returns
+        SideEffects::Returns
     } else if desc.is(Flags::MAY_STORE) && !desc.is(Flags::SIDE_EFFECTS | Flags::CALL) {
-        Contact::Stores
+        SideEffects::Stores
     } else if desc.is(Flags::MAY_STORE | Flags::SIDE_EFFECTS | Flags::CALL | Flags::TERMINATOR)
         || desc.is_inline_asm()
         || desc.def_count() == 0 && desc.implicit_defs().is_empty() && *desc != op::KILL
         || desc.implicit_defs().iter().any(|reg| reg.overlaps(PhysReg::EXEC))
     {
-        Contact::Acts
+        SideEffects::Acts
     } else if desc.is(Flags::MAY_LOAD) {
-        Contact::Reads
+        SideEffects::Reads
     } else {
-        Contact::None
+        SideEffects::None
     }
 }
 

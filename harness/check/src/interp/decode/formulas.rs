@@ -1,4 +1,4 @@
-//! Instructions with a real meaning. Each returns `None` if its operands do not fit that meaning.
+//! Instructions with modelled semantics. Each returns `None` if its operands do not fit that meaning.
 
 use super::constant;
 use super::meaning::{Formula, Layout};

@@ -1,4 +1,4 @@
-//! Which opcodes have a real meaning, and what it is. To give one to another opcode, add its stem
+//! Which opcodes have modelled semantics, and what it is. To give one to another opcode, add its stem
 //! to [`formula`]; if it needs a new operation, add that to `alu.rs`.
 
 use super::name::Name;

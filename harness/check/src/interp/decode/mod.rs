@@ -16,7 +16,7 @@ mod undefined;
 use super::bits::mix;
 use super::float::{Denormals, FloatMode};
 use super::program::{
-    self, Action, Dest, Field, Finish, Home, Program, Reach, Role, Slot, Source, Step, slot,
+    self, Action, Dest, Field, Finish, Home, MicroOp, Program, Reach, Role, Slot, Source, slot,
 };
 use difftest_amdgpu::{Opcode, PhysReg, RegFile, Subtarget};
 use difftest_mir::{Function, Inst, Instruction};
@@ -201,7 +201,7 @@ impl<'a> Decoder<'a> {
         let sources = append(&mut self.program.sources, sources);
         let dests = append(&mut self.program.dests, dests);
         let (block, origin) = (self.block, self.origin);
-        self.program.steps.push(Step { action, reach, finish, sources, dests, block, origin });
+        self.program.steps.push(MicroOp { action, reach, finish, sources, dests, block, origin });
     }
 }
 

@@ -1,4 +1,4 @@
-//! Instructions with no real meaning. Their operands are still decoded for what they are, so a
+//! Instructions with no modelled semantics. Their operands are still decoded for what they are, so a
 //! constant and a register that holds it are the same, and a changed one is not.
 
 use super::constant;
@@ -9,7 +9,7 @@ use crate::interp::alu::Type;
 use crate::interp::bits::low_bits;
 use crate::interp::float::Format;
 use crate::interp::program::{
-    Action, Contact, Dest, Field, Finish, Opaque, Reach, Role, Source, View, When, slot,
+    Action, Dest, Field, Finish, Opaque, Reach, Role, SideEffects, Source, View, When, slot,
 };
 use difftest_amdgpu::{
     OpcodeFlags, OperandName, PhysReg, RegFile, RegMask, SourceModifiers, ValueType,
@@ -70,7 +70,7 @@ impl Decoder<'_> {
         sources.append(&mut settings);
 
         let reach = self.opaque_reach(current);
-        if opaque.contact.is_observed() && reach == Reach::Active {
+        if opaque.side_effects.is_observed() && reach == Reach::Active {
             sources.insert(0, self.exec());
         }
         self.emit_step(reach, Action::Opaque(opaque), finish, &sources, &dests);
@@ -91,7 +91,7 @@ impl Decoder<'_> {
             .is(OpcodeFlags::VALU | OpcodeFlags::CALL | OpcodeFlags::RETURN | OpcodeFlags::GENERIC)
             || current.inst.regs().any(|reg| is_exec(reg) || self.place(reg).vector);
         match uses_lanes {
-            true if self.whole_wave && !current.form.opaque.contact.is_observed() => {
+            true if self.whole_wave && !current.form.opaque.side_effects.is_observed() => {
                 Reach::WholeWave
             }
             true => Reach::Active,
@@ -102,7 +102,7 @@ impl Decoder<'_> {
     fn opaque_branch(&mut self, opaque: Opaque, sources: &[Source], target: u32) {
         let taken = self.temporary(32, false);
         let taken = self.field(taken, 32);
-        let decide = Action::Opaque(Opaque { contact: Contact::Reads, ..opaque });
+        let decide = Action::Opaque(Opaque { side_effects: SideEffects::Reads, ..opaque });
         self.emit_reaching(
             Reach::Active,
             decide,

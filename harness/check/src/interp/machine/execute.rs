@@ -4,9 +4,9 @@ use super::{Machine, State, Undefined};
 use crate::interp::alu::{Answer, Operation};
 use crate::interp::bits::{low_bits, mix};
 use crate::interp::float::{FloatMode, Format};
-use crate::interp::lanes::{LANES, LaneSet, Lanes, Seats};
+use crate::interp::lanes::{LANES, LaneMapping, LaneSet, Lanes};
 use crate::interp::program::{
-    Action, Contact, Depends, Dest, Finish, Opaque, Role, Source, Step, View,
+    Action, Depends, Dest, Finish, MicroOp, Opaque, Role, SideEffects, Source, View,
 };
 use std::array;
 
@@ -16,8 +16,8 @@ pub(crate) fn draw_key(seed: u64, result: usize, word: usize) -> u64 {
 }
 
 /// What the lane itself takes from an operand.
-fn own(source: &Source, values: &Lanes, lane: usize, seats: Seats) -> u64 {
-    if source.view == View::LaneBit { values[lane] >> seats.of(lane) & 1 } else { values[lane] }
+fn own(source: &Source, values: &Lanes, lane: usize, mapping: LaneMapping) -> u64 {
+    if source.view == View::LaneBit { values[lane] >> mapping.of(lane) & 1 } else { values[lane] }
 }
 
 /// Lanes often agree, and then one evaluation serves them all.
@@ -29,7 +29,12 @@ fn each_lane<K: PartialEq, V: Copy>(keys: [K; LANES], evaluate: impl Fn(&K) -> V
 impl Machine<'_> {
     /// Fills `self.results`. Returns the seeds of those that were drawn, and whether an output
     /// modifier changed any.
-    pub(super) fn execute(&mut self, step: &Step, lanes: LaneSet, state: &State) -> (Lanes, bool) {
+    pub(super) fn execute(
+        &mut self,
+        step: &MicroOp,
+        lanes: LaneSet,
+        state: &State,
+    ) -> (Lanes, bool) {
         self.results.clear();
         let dests = self.program.dests(step);
         let by_lane = |key: u64| {
@@ -43,19 +48,19 @@ impl Machine<'_> {
             }
             Action::Input(key) => {
                 seeds = by_lane(key);
-                self.draw(dests, seeds, lanes, state.seats, |key| state.draw(key));
+                self.draw(dests, seeds, lanes, state.mapping, |key| state.draw(key));
             }
             Action::Undefine(key) => {
                 seeds = by_lane(key);
-                self.draw(dests, seeds, lanes, state.seats, |key| state.undefined(key));
+                self.draw(dests, seeds, lanes, state.mapping, |key| state.undefined(key));
             }
             Action::Opaque(opaque) => {
-                seeds = self.seeds(opaque, self.program.sources(step), lanes, state.seats);
-                self.draw(dests, seeds, lanes, state.seats, |key| state.draw(key));
+                seeds = self.seeds(opaque, self.program.sources(step), lanes, state.mapping);
+                self.draw(dests, seeds, lanes, state.mapping, |key| state.draw(key));
             }
             Action::Compute(operation) => saturated = self.compute(operation, step, lanes, state),
             Action::ReadLane => {
-                let chosen = self.operands.get(1).map(|seat| state.seats.lane_at(seat[0]));
+                let chosen = self.operands.get(1).map(|lane_id| state.mapping.lane_at(lane_id[0]));
                 let lane = chosen.unwrap_or(self.registers.exec().first());
                 // Another value may have taken the register since that lane was switched off.
                 let is_off = !self.registers.exec().contains(lane);
@@ -67,7 +72,7 @@ impl Machine<'_> {
             }
             Action::WriteLane => {
                 let mut values = self.operands[2];
-                values[state.seats.lane_at(self.operands[1][0])] = self.operands[0][0];
+                values[state.mapping.lane_at(self.operands[1][0])] = self.operands[0][0];
                 self.results.push(values);
             }
         }
@@ -78,7 +83,7 @@ impl Machine<'_> {
     fn compute(
         &mut self,
         operation: Operation,
-        step: &Step,
+        step: &MicroOp,
         lanes: LaneSet,
         state: &State,
     ) -> bool {
@@ -86,7 +91,7 @@ impl Machine<'_> {
         let sources = self.program.sources(step).iter().zip(&self.operands);
         for (position, (source, values)) in sources.enumerate() {
             for (lane, arguments) in arguments.iter_mut().enumerate() {
-                arguments[position] = own(source, values, lane, state.seats);
+                arguments[position] = own(source, values, lane, state.mapping);
             }
         }
         let mode = self.program.mode;
@@ -95,19 +100,25 @@ impl Machine<'_> {
         self.results.extend(self.program.dests(step).iter().map(|dest| match dest.role {
             Role::Bits | Role::Float(_) => answers.map(|answer| answer.value),
             Role::Flag => answers.map(|answer| answer.flag.into()),
-            Role::LaneMask => [state.seats.mask_of(flagged); LANES],
+            Role::LaneMask => [state.mapping.mask_of(flagged); LANES],
         }));
         operation.saturates && !flagged.is_empty()
     }
 
-    fn seeds(&self, opaque: Opaque, sources: &[Source], lanes: LaneSet, seats: Seats) -> Lanes {
-        let key = match opaque.contact {
-            Contact::None => opaque.key,
-            _ => mix(opaque.key, self.side_effects),
+    fn seeds(
+        &self,
+        opaque: Opaque,
+        sources: &[Source],
+        lanes: LaneSet,
+        mapping: LaneMapping,
+    ) -> Lanes {
+        let key = match opaque.side_effects {
+            SideEffects::None => opaque.key,
+            _ => mix(opaque.key, self.effects_so_far),
         };
         // Its operands are compared anyway. Leaving them out keeps a harmless difference in an
         // undefined one from spreading.
-        if opaque.contact.is_observed() {
+        if opaque.side_effects.is_observed() {
             return array::from_fn(|lane| mix(key, lane as u64));
         }
         let mut seeds = [key; LANES];
@@ -115,11 +126,11 @@ impl Machine<'_> {
         if opaque.commutes
             && let (Some(a), Some(b)) = (operands.next(), operands.next())
         {
-            let half = |(source, values), lane| mix(key, own(source, values, lane, seats));
+            let half = |(source, values), lane| mix(key, own(source, values, lane, mapping));
             seeds = array::from_fn(|lane| half(a, lane).wrapping_add(half(b, lane)));
         }
         for (source, values) in operands {
-            seeds = array::from_fn(|lane| mix(seeds[lane], own(source, values, lane, seats)));
+            seeds = array::from_fn(|lane| mix(seeds[lane], own(source, values, lane, mapping)));
         }
         match opaque.depends {
             Depends::Nothing => seeds,
@@ -136,7 +147,7 @@ impl Machine<'_> {
         dests: &[Dest],
         seeds: Lanes,
         lanes: LaneSet,
-        seats: Seats,
+        mapping: LaneMapping,
         word: impl Fn(u64) -> u32,
     ) {
         self.results.extend(dests.iter().enumerate().map(|(result, dest)| {
@@ -148,7 +159,7 @@ impl Machine<'_> {
             match dest.role {
                 Role::LaneMask => {
                     let is_set = |lane| lanes.contains(lane) && value(&seeds[lane]) & 1 != 0;
-                    [seats.mask_of(LaneSet::from_fn(is_set)); LANES]
+                    [mapping.mask_of(LaneSet::from_fn(is_set)); LANES]
                 }
                 Role::Flag => [value(&seeds[lanes.first()]) & 1; LANES],
                 _ if dest.vector => each_lane(seeds, value),
@@ -158,7 +169,7 @@ impl Machine<'_> {
     }
 
     /// Returns whether omod or clamp changed a result.
-    fn finish(&mut self, step: &Step, lanes: LaneSet, state: &State) -> bool {
+    fn finish(&mut self, step: &MicroOp, lanes: LaneSet, state: &State) -> bool {
         let mut modified = false;
         for (dest, values) in self.program.dests(step).iter().zip(&mut self.results) {
             let Some(format) = dest.format() else { continue };

@@ -1,16 +1,16 @@
-//! Runs one program on one state, along a route that someone else chooses.
+//! Runs one program on one state, along a path that someone else chooses.
 
 mod execute;
+mod path;
 mod registers;
-mod route;
 mod state;
 
 pub(crate) use execute::draw_key;
-pub(crate) use route::{Atlas, Pilot, Replay, Route, Turn};
+pub(crate) use path::{EdgeCoverage, Path, PathChooser, SamePath, Turn};
 pub(crate) use state::{Reroll, SWEEP_LENGTH, State, Style, Undefined};
 
 use super::lanes::{LANES, LaneSet, Lanes};
-use super::program::{Action, Contact, Program, Reach, When, indices};
+use super::program::{Action, Program, Reach, SideEffects, When, indices};
 use registers::Registers;
 use std::ops::{ControlFlow, Range};
 
@@ -28,11 +28,11 @@ pub(crate) struct Executed<'a> {
     pub modified: bool,
 }
 
-pub(crate) trait Watch {
+pub(crate) trait Observer {
     fn executed(&mut self, program: &Program, executed: &Executed);
 }
 
-impl Watch for () {
+impl Observer for () {
     fn executed(&mut self, _: &Program, _: &Executed) {}
 }
 
@@ -53,7 +53,7 @@ pub(crate) struct Behaviour {
     pub events: Vec<Event>,
     /// The operands of the events, with zero in inactive lanes.
     pub values: Vec<Lanes>,
-    /// How many events came before the route first left the way that the conditions point.
+    /// How many events came before the path first left the way that the conditions point.
     pub unsteered: Option<usize>,
 }
 
@@ -83,7 +83,7 @@ pub(crate) struct Machine<'a> {
     operands: Vec<Lanes>,
     results: Vec<Lanes>,
     time: u32,
-    side_effects: u64,
+    effects_so_far: u64,
     /// The time and the step of the latest conditional branch, or of the block's start.
     decider: (u32, u32),
     /// The latest exec that had a lane in it.
@@ -100,23 +100,28 @@ impl<'a> Machine<'a> {
             operands: Vec::new(),
             results: Vec::new(),
             time: 0,
-            side_effects: 0,
+            effects_so_far: 0,
             decider: (0, 0),
             last_exec: LaneSet::ALL,
         }
     }
 
-    pub(crate) fn run(&mut self, state: &State, route: &mut impl Route, watch: &mut impl Watch) {
+    pub(crate) fn run(
+        &mut self,
+        state: &State,
+        route: &mut impl Path,
+        observer: &mut impl Observer,
+    ) {
         self.registers.reset(&self.program.homes, state);
         self.behaviour.events.clear();
         self.behaviour.values.clear();
         self.behaviour.unsteered = None;
-        (self.time, self.side_effects, self.last_exec) = (0, 0, state.exec);
+        (self.time, self.effects_so_far, self.last_exec) = (0, 0, state.exec);
 
-        let _ = self.run_steps(&self.program.setup, state, watch);
+        let _ = self.run_steps(&self.program.setup, state, observer);
         let mut current = (!self.program.blocks.is_empty()).then_some(0);
         while let Some(block) = current {
-            let natural = self.run_block(block, state, watch);
+            let natural = self.run_block(block, state, observer);
             let turn = natural.and_then(|natural| route.turn(block, natural));
             if turn.is_some_and(|turn| turn.steered) {
                 self.behaviour.unsteered.get_or_insert(self.behaviour.events.len());
@@ -127,15 +132,20 @@ impl<'a> Machine<'a> {
     }
 
     /// Returns the block that the conditions lead to.
-    fn run_block(&mut self, number: u32, state: &State, watch: &mut impl Watch) -> Option<u32> {
+    fn run_block(
+        &mut self,
+        number: u32,
+        state: &State,
+        observer: &mut impl Observer,
+    ) -> Option<u32> {
         let block = &self.program.blocks[number as usize];
         self.decider = (u32::MAX, u32::MAX);
-        let _ = self.run_steps(&block.prologue, state, watch);
+        let _ = self.run_steps(&block.prologue, state, observer);
         // A block that was steered into with no lane active would exercise nothing.
         if self.behaviour.unsteered.is_some() && self.registers.exec().is_empty() {
             self.registers.set_exec(self.last_exec);
         }
-        let natural = match self.run_steps(&block.body, state, watch) {
+        let natural = match self.run_steps(&block.body, state, observer) {
             ControlFlow::Break(target) => target,
             ControlFlow::Continue(()) => block.next,
         };
@@ -149,16 +159,16 @@ impl<'a> Machine<'a> {
         &mut self,
         steps: &Range<u32>,
         state: &State,
-        watch: &mut impl Watch,
+        observer: &mut impl Observer,
     ) -> ControlFlow<Option<u32>> {
-        indices(steps).try_for_each(|index| self.run_step(index, state, watch))
+        indices(steps).try_for_each(|index| self.run_step(index, state, observer))
     }
 
     fn run_step(
         &mut self,
         index: usize,
         state: &State,
-        watch: &mut impl Watch,
+        observer: &mut impl Observer,
     ) -> ControlFlow<Option<u32>> {
         let program = self.program;
         let step = &program.steps[index];
@@ -179,16 +189,16 @@ impl<'a> Machine<'a> {
         }
         let operands = &self.operands;
         let executed = Executed { step: index, lanes, exec, operands, results, seeds, modified };
-        watch.executed(program, &executed);
+        observer.executed(program, &executed);
 
         let moment = (self.time, index as u32);
         self.time += 1;
         match step.action {
-            Action::Opaque(opaque) if opaque.contact.is_observed() => {
+            Action::Opaque(opaque) if opaque.side_effects.is_observed() => {
                 let values = operands.iter().map(|values| lanes.keep(values));
                 self.behaviour.push(Some(opaque.key), moment, values);
-                self.side_effects += 1;
-                if opaque.contact == Contact::Returns {
+                self.effects_so_far += 1;
+                if opaque.side_effects == SideEffects::Returns {
                     return ControlFlow::Break(None);
                 }
             }
@@ -197,7 +207,7 @@ impl<'a> Machine<'a> {
                 self.decider = moment;
                 let value = operands[0][exec.first()];
                 let any = match when {
-                    When::NoLanes | When::SomeLanes => !state.seats.lanes_in(value).is_empty(),
+                    When::NoLanes | When::SomeLanes => !state.mapping.lanes_in(value).is_empty(),
                     _ => value != 0,
                 };
                 if any == matches!(when, When::NonZero | When::SomeLanes) {

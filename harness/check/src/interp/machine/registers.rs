@@ -3,7 +3,7 @@
 use super::state::{State, Undefined};
 use crate::interp::bits::{low_bits, mix, sign_extend};
 use crate::interp::float::Format;
-use crate::interp::lanes::{LANES, LaneSet, Lanes, Seats};
+use crate::interp::lanes::{LANES, LaneMapping, LaneSet, Lanes};
 use crate::interp::program::{Dest, Home, Rest, Slot, Source, View, slot};
 use difftest_amdgpu::SourceModifiers;
 use std::array;
@@ -18,7 +18,7 @@ struct Word {
 
 pub(super) struct Registers {
     words: Vec<Word>,
-    seats: Seats,
+    mapping: LaneMapping,
     wave_size: u8,
     exec: LaneSet,
     /// What fills the undefined rest of a narrow result, unless the result's own bits do.
@@ -32,7 +32,7 @@ impl Registers {
     pub(super) fn new(wave_size: u8) -> Self {
         Self {
             words: Vec::new(),
-            seats: Seats::FIRST,
+            mapping: LaneMapping::FIRST,
             wave_size,
             exec: LaneSet::ALL,
             junk: None,
@@ -41,9 +41,8 @@ impl Registers {
     }
 
     pub(super) fn reset(&mut self, homes: &[Home], state: &State) {
-        let agreeable = state.undefined == Undefined::Agreeable;
-        let unwritten =
-            Word { lanes: [state.junk(); LANES], fresh: if agreeable { !0 } else { 0 } };
+        let benign = state.undefined == Undefined::Benign;
+        let unwritten = Word { lanes: [state.junk(); LANES], fresh: if benign { !0 } else { 0 } };
         self.words.clear();
         self.words.extend(homes.iter().map(|home| match home {
             Home::Constant(value) => Word { lanes: [*value; LANES], fresh: 0 },
@@ -51,7 +50,7 @@ impl Registers {
             Home::Virtual => unwritten,
         }));
         self.words[slot::UNDEFINED as usize].lanes = [state.undefined(1); LANES];
-        self.junk = (!agreeable).then(|| state.junk());
+        self.junk = (!benign).then(|| state.junk());
         self.noise = None;
         if let Undefined::Probe(4..) = state.undefined {
             self.noise = Some(Cell::new(state.junk().into()));
@@ -60,7 +59,7 @@ impl Registers {
                     array::from_fn(|_| self.next_noise().unwrap_or_default() as u32);
             }
         }
-        self.seats = state.seats;
+        self.mapping = state.mapping;
         self.set_exec(state.exec);
     }
 
@@ -75,7 +74,7 @@ impl Registers {
     }
 
     pub(super) fn set_exec(&mut self, lanes: LaneSet) {
-        let mask = self.seats.mask_of(lanes);
+        let mask = self.mapping.mask_of(lanes);
         self.words[slot::EXEC_LO as usize].lanes = [mask as u32; LANES];
         self.words[slot::EXEC_HI as usize].lanes = [(mask >> 32) as u32; LANES];
         self.exec = lanes;
@@ -131,7 +130,7 @@ impl Registers {
         }
         if matches!(low, slot::EXEC_LO | slot::EXEC_HI) {
             let mask = self.pair([slot::EXEC_LO, slot::EXEC_HI])[0];
-            self.exec = self.seats.lanes_in(mask & low_bits(self.wave_size));
+            self.exec = self.mapping.lanes_in(mask & low_bits(self.wave_size));
         }
     }
 

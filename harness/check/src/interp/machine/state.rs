@@ -4,7 +4,7 @@
 //! functions. Its value is a function of the key, so the order of asking does not matter.
 
 use crate::interp::bits::mix;
-use crate::interp::lanes::{LaneSet, Seats};
+use crate::interp::lanes::{LaneMapping, LaneSet};
 use rustc_hash::FxHashMap;
 
 /// The kind of values in a trial. No one kind shows every fault.
@@ -29,9 +29,9 @@ pub(crate) enum Style {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Undefined {
     /// What a correct rewrite most likely leaves there, so that both functions agree throughout.
-    Agreeable,
+    Benign,
     /// Junk, which shows a rewrite that relies on the undefined.
-    Hostile,
+    Junk,
     /// The nth of many choices. A bit that differs between them is not defined. The first four
     /// are all zeros and all ones, twice; the rest are random.
     Probe(u32),
@@ -50,7 +50,7 @@ pub(crate) struct State<'a> {
     pub seed: u64,
     pub style: Style,
     pub undefined: Undefined,
-    pub seats: Seats,
+    pub mapping: LaneMapping,
     pub exec: LaneSet,
     /// Values worth trying, taken from the functions.
     pub hints: &'a [u32],
@@ -120,7 +120,7 @@ impl State<'_> {
     /// The value of an IMPLICIT_DEF, an `undef` operand or a clobbered register.
     pub(crate) fn undefined(&self, key: u64) -> u32 {
         match self.undefined {
-            Undefined::Agreeable | Undefined::Hostile => self.draw(key),
+            Undefined::Benign | Undefined::Junk => self.draw(key),
             Undefined::Probe(0 | 2) => 0,
             Undefined::Probe(1 | 3) => !0,
             Undefined::Probe(number) => mix(mix(self.seed, key), number.into()) as u32,
@@ -130,7 +130,7 @@ impl State<'_> {
     /// What is in lanes and halves that nothing wrote.
     pub(crate) fn junk(&self) -> u32 {
         match self.undefined {
-            Undefined::Agreeable | Undefined::Hostile => self.seed as u32 | 0x1_0001,
+            Undefined::Benign | Undefined::Junk => self.seed as u32 | 0x1_0001,
             Undefined::Probe(_) => self.undefined(0),
         }
     }

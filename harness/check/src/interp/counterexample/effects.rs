@@ -1,0 +1,104 @@
+//! Runs whose side effects differ in number, kind or order. Memory is not modelled, so this is a
+//! fault only when the last word on an address is lost.
+
+use super::describe::{quote, text};
+use super::report::{Counterexample, Site, Value};
+use crate::doubt::Doubt;
+use crate::interp::lanes::Lanes;
+use crate::interp::machine::{Event, Machine};
+use crate::interp::pair::Pair;
+use crate::interp::program::{Action, MicroOp, SideEffects};
+use difftest_amdgpu::OperandName::{Data0, Data1, Vdata};
+use difftest_mir::Function;
+use rustc_hash::FxHashMap;
+
+fn step<'a>(machine: &Machine<'a>, event: &Event) -> Option<&'a MicroOp> {
+    machine.program.steps.get(event.step as usize)
+}
+
+fn stores(machine: &Machine, event: &Event) -> bool {
+    step(machine, event).is_some_and(
+        |it| matches!(it.action, Action::Opaque(it) if it.side_effects == SideEffects::Stores),
+    )
+}
+
+/// The events of one run that the other does not have, in whatever order.
+fn extra<'a>(one: &'a Machine, other: &Machine) -> Vec<&'a Event> {
+    let mut counts: FxHashMap<(Option<u64>, &[Lanes]), u32> = FxHashMap::default();
+    for event in &other.behaviour.events {
+        *counts.entry((event.key, other.behaviour.values(event))).or_default() += 1;
+    }
+    let is_extra = |event: &&Event| match counts.get_mut(&(event.key, one.behaviour.values(event)))
+    {
+        Some(count @ 1..) => {
+            *count -= 1;
+            false
+        }
+        _ => true,
+    };
+    one.behaviour.events.iter().filter(is_extra).collect()
+}
+
+pub(super) fn are_reordered(pair: &Pair) -> bool {
+    extra(&pair.before, &pair.after).is_empty() && extra(&pair.after, &pair.before).is_empty()
+}
+
+/// A store's operands other than its data.
+fn address(machine: &Machine, event: &Event) -> Vec<Lanes> {
+    let Some((step, (_, opcode))) = step(machine, event).and_then(|it| Some((it, it.origin?)))
+    else {
+        return Vec::new();
+    };
+    let name = |position: u16| {
+        opcode.desc(machine.program.release).operands().get(usize::from(position))?.name
+    };
+    let operands = machine.program.sources(step).iter().zip(machine.behaviour.values(event));
+    operands
+        .filter(|(it, _)| !matches!(it.operand.and_then(name), Some(Vdata | Data0 | Data1)))
+        .map(|it| *it.1)
+        .collect()
+}
+
+pub(super) fn explain(functions: [&Function; 2], pair: &Pair) -> Result<Counterexample, Doubt> {
+    let (old, new) = (&pair.before, &pair.after);
+    let (lost, added) = (extra(old, new), extra(new, old));
+    let first = |side: usize, machine: &Machine, events: &[&Event]| {
+        events.iter().find_map(|it| step(machine, it)).map(|step| quote(functions, side, step))
+    };
+    let reason = Doubt::SideEffects { lost: first(0, old, &lost), added: first(1, new, &added) };
+    let lost_store =
+        lost.last().filter(|&&it| added.is_empty() && stores(old, it) && is_final(old, it));
+    let last = new.behaviour.events.last().and_then(|it| step(new, it));
+    let (Some(_), Some((last, (inst, _)))) =
+        (lost_store, last.and_then(|it| Some((it, it.origin?))))
+    else {
+        return Err(reason);
+    };
+    let count = |machine: &Machine| {
+        Value::new(
+            machine.behaviour.events.iter().filter(|it| stores(machine, it)).count() as u64,
+            32,
+            None,
+        )
+    };
+    let wrong =
+        Site { inst, text: text(functions[1], last), what: "the count of stores so far".into() };
+    let notes = vec![format!("In every lane that gets there, {reason}.")];
+    Ok(Counterexample {
+        inputs: Vec::new(),
+        lane: None,
+        wrong,
+        expected: count(old),
+        actual: count(new),
+        notes,
+    })
+}
+
+/// Whether a store wrote anything, and no other store of the run can stand for it.
+fn is_final(machine: &Machine, store: &Event) -> bool {
+    let own = address(machine, store);
+    let others =
+        machine.behaviour.events.iter().filter(|it| it.time != store.time && stores(machine, it));
+    let is_elsewhere = |other: &Event| other.key == store.key && address(machine, other) != own;
+    own.iter().flatten().any(|&bits| bits != 0) && others.into_iter().all(is_elsewhere)
+}

@@ -1,0 +1,222 @@
+//! Decides how many trials a pair of functions needs, runs them, and comes to an outcome.
+//!
+//! A few trials show that both sides give the same operands to the same operations, which is all
+//! that most folds need. A rewritten computation gets more, and a doubt gets a long search.
+
+mod account;
+mod coverage;
+mod digest;
+mod liveness;
+mod search;
+mod unused;
+mod verdict;
+mod wiring;
+
+use super::bits::mix;
+use super::counterexample::{self, Counterexample};
+use super::lanes::{LaneMapping, LaneSet};
+use super::machine::{EdgeCoverage, SWEEP_LENGTH, State, Style, Undefined};
+use super::pair::{ALL_PROBES, Pair};
+use super::program::Program;
+use super::{Checked, Comparison, Equivalence, Options};
+use crate::doubt::Doubt;
+use account::{Account, DoubtedStep, account};
+use difftest_mir::Function;
+use digest::Digest;
+use liveness::live_steps;
+use std::ops::ControlFlow;
+
+/// Steered runs are cheap, but a function could need one for each of its blocks.
+const MOST_STEERED_TRIALS: u32 = 200;
+/// How many differences may turn out to prove nothing before the search stops.
+const MOST_DEAD_ENDS: u32 = 8;
+
+type Trials = ControlFlow<Box<Counterexample>>;
+
+#[derive(Clone, Copy)]
+enum PathKind {
+    /// Follows the conditions, until a block has had this many visits.
+    Natural(u32),
+    Exploring,
+}
+
+struct TrialRunner<'a> {
+    functions: [&'a Function; 2],
+    programs: &'a [Program; 2],
+    options: &'a Options,
+    pair: Pair<'a>,
+    edge_coverage: EdgeCoverage<'a>,
+    digests: [Digest; 2],
+    trials: u32,
+    /// A difference that was seen, and why it is no counterexample.
+    suspicion: Option<Doubt>,
+    dead_ends: u32,
+}
+
+pub(super) fn run(
+    functions: [&Function; 2],
+    programs: &[Program; 2],
+    options: &Options,
+) -> Comparison {
+    let mut runner = TrialRunner {
+        functions,
+        programs,
+        options,
+        pair: Pair::new(programs),
+        edge_coverage: EdgeCoverage::new(&programs[0].blocks),
+        digests: programs.each_ref().map(Digest::new),
+        trials: 0,
+        suspicion: None,
+        dead_ends: 0,
+    };
+    match runner.run() {
+        ControlFlow::Break(found) => Comparison {
+            outcome: Equivalence::Miscompile(found),
+            checked: Checked::Full,
+            unobserved: Vec::new(),
+        },
+        ControlFlow::Continue(account) => {
+            let coverage = coverage::coverage(programs, &runner.digests, &runner.edge_coverage);
+            verdict::conclude(functions, programs, runner.suspicion, &account, &coverage)
+        }
+    }
+}
+
+impl TrialRunner<'_> {
+    fn run(&mut self) -> ControlFlow<Box<Counterexample>, Account> {
+        let hints: Vec<u32> = self.programs.iter().flat_map(Program::constants).collect();
+        let trials = self.options.trials.max(1);
+        // Only where lanes leave a loop at different times do the inputs matter to a mere fold.
+        let lanes_can_part = self.edge_coverage.has_loop() && self.programs[0].can_diverge();
+        self.natural_trials(trials.div_ceil(if lanes_can_part { 2 } else { 16 }), &hints)?;
+        self.explore(&hints)?;
+
+        let mut outcome = account(self.programs, &self.digests);
+        if outcome.rewritten {
+            self.natural_trials(trials, &hints)?;
+            self.sweep()?;
+            outcome = account(self.programs, &self.digests);
+        }
+        if self.suspicion.is_some() || self.can_show(&outcome.doubts) {
+            self.search(&outcome, &hints)?;
+            outcome = account(self.programs, &self.digests);
+        }
+        ControlFlow::Continue(outcome)
+    }
+
+    /// Whether any of these steps leads to something that is observed.
+    fn can_show(&self, doubts: &[DoubtedStep]) -> bool {
+        !doubts.is_empty() && {
+            let live = self.programs.each_ref().map(live_steps);
+            doubts.iter().any(|doubt| live[doubt.side][doubt.step])
+        }
+    }
+
+    fn natural_trials(&mut self, count: u32, hints: &[u32]) -> Trials {
+        (0..count).try_for_each(|_| self.trial(&self.next_state(hints), PathKind::Natural(8)))
+    }
+
+    fn sweep(&mut self) -> Trials {
+        (0..SWEEP_LENGTH.min(self.options.trials)).try_for_each(|number| {
+            let state =
+                State { style: Style::Sweep(number), exec: LaneSet::ALL, ..self.next_state(&[]) };
+            self.trial(&state, PathKind::Natural(8))
+        })
+    }
+
+    /// Steers until every edge is covered that can be.
+    fn explore(&mut self, hints: &[u32]) -> Trials {
+        let mut uncovered = self.edge_coverage.uncovered();
+        for _ in 0..MOST_STEERED_TRIALS {
+            if uncovered == 0 {
+                break;
+            }
+            let (undefined, exec) = (Undefined::Benign, LaneSet::ALL);
+            let style = [Style::Random, Style::Moderate][self.trials as usize % 2];
+            self.trial(
+                &State { undefined, exec, style, ..self.next_state(hints) },
+                PathKind::Exploring,
+            )?;
+            let left = self.edge_coverage.uncovered();
+            uncovered = if left < uncovered { left } else { 0 };
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn next_state<'h>(&self, hints: &'h [u32]) -> State<'h> {
+        use Style::*;
+        let number = self.trials as usize;
+        let seed = mix(self.options.seed, number as u64);
+        let some_lanes = LaneSet::from_fn(|lane| (seed % 14 + 1) >> lane & 1 != 0);
+        State {
+            seed,
+            style: [Random, Small, Mixed, Moderate, Edges, Sparse, Moderate, Mixed][number % 8],
+            undefined: if number % 3 == 2 { Undefined::Junk } else { Undefined::Benign },
+            mapping: if number == 0 {
+                LaneMapping::FIRST
+            } else {
+                LaneMapping::spread(self.programs[0].wave_size, seed >> 16)
+            },
+            exec: if number % 5 == 2 { some_lanes } else { LaneSet::ALL },
+            hints,
+            rerolls: Vec::new(),
+            chosen: Default::default(),
+        }
+    }
+
+    fn trial(&mut self, state: &State, path_kind: PathKind) -> Trials {
+        self.trials += 1;
+        let (chooser, visit_limit) = match path_kind {
+            PathKind::Natural(visit_limit) => {
+                (self.edge_coverage.natural(visit_limit), visit_limit)
+            }
+            PathKind::Exploring => (self.edge_coverage.exploring(), 8),
+        };
+        // Junk in undefined places would make the digests of a correct rewrite differ.
+        if state.undefined == Undefined::Benign {
+            let edges = self.pair.run(state, chooser, &mut self.digests);
+            self.edge_coverage.cover(&edges);
+        } else {
+            self.pair.run(state, chooser, &mut [(), ()]);
+        }
+        self.weigh(state, visit_limit)
+    }
+
+    /// Looks into any difference in the latest run.
+    fn weigh(&mut self, state: &State, visit_limit: u32) -> Trials {
+        let has_nothing_new = self.suspicion.is_some() && !self.pair.differed_unsteered();
+        if has_nothing_new || self.dead_ends >= MOST_DEAD_ENDS {
+            return ControlFlow::Continue(());
+        }
+        let case = counterexample::Case {
+            functions: self.functions,
+            programs: self.programs,
+            edge_coverage: &self.edge_coverage,
+            visit_limit,
+        };
+        match self.pair.mismatch(state, ALL_PROBES) {
+            None if state.undefined == Undefined::Benign
+                && self.suspicion.is_none()
+                && self.pair.differed() =>
+            {
+                self.suspicion = case.doubt_undefined(&mut self.pair, state);
+            }
+            None => {}
+            Some(mismatch) if mismatch.confirmed => {
+                match case.counterexample(state, self.options.minimize) {
+                    Ok(found) => return ControlFlow::Break(Box::new(found)),
+                    Err(reason) => {
+                        (self.suspicion, self.dead_ends) = (Some(reason), self.dead_ends + 1)
+                    }
+                }
+            }
+            Some(mismatch) => {
+                self.dead_ends += u32::from(mismatch.place.is_none());
+                let steered =
+                    || counterexample::on_steered_path(self.functions, &self.pair, mismatch);
+                self.suspicion = self.suspicion.take().or_else(|| Some(steered()));
+            }
+        }
+        ControlFlow::Continue(())
+    }
+}

@@ -1,0 +1,157 @@
+//! Running [rounds](super::round) of batches, and learning from each.
+
+use anyhow::Result;
+use difftest_judge::Judge;
+use difftest_results::{Outcome, Verdict};
+use difftest_system::process;
+use rayon::prelude::*;
+
+use super::batch::Judged;
+use super::findings::{Findings, Reduction};
+use super::gpus::Gpus;
+use super::progress::Progress;
+use super::round::{Done, Plan, Round};
+use super::steering::Steering;
+use super::tally::{self, Tally};
+
+/// Rounds start small, while there is most to learn, and grow to this many batches.
+const MAX_ROUND: u64 = 48;
+/// A reduction takes as long as several batches. Early on, findings wait so that the search goes on.
+const BATCHES_PER_REDUCTION: u64 = 4;
+
+/// The state of one search.
+pub struct Search<'a> {
+    judge: &'a Judge<'a>,
+    gpus: &'a Gpus,
+    plan: Plan<'a>,
+    steering: Steering,
+    findings: Findings<'a>,
+    tally: Tally,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(judge: &'a Judge, gpus: &'a Gpus, plan: Plan<'a>) -> Result<Self> {
+        let findings = Findings::create(plan.folder, plan.lit_test)?;
+        let (steering, tally) = Default::default();
+        Ok(Search { judge, gpus, plan, steering, findings, tally })
+    }
+
+    /// Goes on until the plan's end or Ctrl-C. Even after an error, what was found is kept.
+    pub fn run(&mut self) -> Result<()> {
+        let progress = Progress::start();
+        let ending = self.run_rounds(&progress);
+        let rest = self.reduce_the_rest(&progress);
+        ending.and(rest).and(process::check_interrupt())
+    }
+
+    fn run_rounds(&mut self, progress: &Progress) -> Result<()> {
+        let llc = self.judge.llc.with_huge_pages();
+        let of_batches = &self.judge.with_llc(&llc);
+        let (mut first, mut due) = (0, Vec::new());
+        loop {
+            let length = (first / 2).clamp(2, MAX_ROUND);
+            let round = Round {
+                plan: self.plan,
+                gpus: self.gpus,
+                of_cases: self.judge,
+                of_batches,
+                batches: first..first + length,
+                reserve: self.findings.time_to_settle(),
+                steering: self.steering.clone(),
+            };
+            let is_whole = round.run(due, |done| {
+                match done {
+                    Done::Reduced(reduction) => self.keep(*reduction, progress)?,
+                    Done::Judged { batch, functions } => {
+                        progress.advance(functions.len() as u64);
+                        functions.into_iter().for_each(|it| self.learn(batch, it, progress));
+                    }
+                }
+                progress.set_status(self.status());
+                Ok(())
+            })?;
+            if !is_whole {
+                return Ok(());
+            }
+            due = self.findings.take_due((length / BATCHES_PER_REDUCTION) as usize);
+            first += length;
+        }
+    }
+
+    fn reduce_the_rest(&mut self, progress: &Progress) -> Result<()> {
+        progress.set_status(self.status());
+        let due = self.findings.take_due(usize::MAX).into_par_iter().with_max_len(1);
+        let reductions: Vec<Reduction> =
+            due.map(|it| it.reduce(self.judge)).collect::<Result<_>>()?;
+        reductions.into_iter().try_for_each(|it| self.keep(it, progress))
+    }
+
+    fn keep(&mut self, reduction: Reduction, progress: &Progress) -> Result<()> {
+        self.findings.keep(reduction, self.judge, |finding| progress.announce_case(finding))
+    }
+
+    fn learn(&mut self, batch: u64, judged: Judged, progress: &Progress) {
+        let Judged { function, features, outcome } = judged;
+        let (gpu_number, gpu) = self.gpus.for_batch(batch);
+        let verdict = outcome.as_ref().map_or(Verdict::Match, |it| it.verdict);
+        let was_slow = verdict == Verdict::Timeout && outcome.as_ref().is_some_and(|it| it.flaky);
+        let lesson = if was_slow { Verdict::Match } else { verdict };
+        self.steering.learn(gpu_number, &features, &function, lesson);
+        *self.tally.verdicts.entry(verdict).or_default() += 1;
+        self.tally.mutants += u64::from(features.is_mutant);
+        let Some(outcome) = outcome else { return };
+        if !was_slow && verdict != Verdict::Rejected {
+            self.tally.count_difference(&outcome);
+        }
+        match verdict {
+            _ if was_slow => self.tally.slow += 1,
+            Verdict::Rejected => {
+                *self.tally.refusals.entry(outcome.cause().unwrap_or_default()).or_default() += 1;
+            }
+            Verdict::Differs | Verdict::Equivalent if outcome.known.is_some() => {}
+            _ if verdict.is_finding(self.plan.strict) => {
+                self.findings.add(&features, &function, &gpu.target, outcome, |it| {
+                    progress.announce_cause(it)
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn status(&self) -> String {
+        let known = self.findings.iter().filter(|it| it.outcome.known.is_some()).count();
+        let new = self.findings.iter().count() - known;
+        let (reach, pending) =
+            (tally::reach(&self.judge.pass, &self.steering), self.findings.pending());
+        format!("{reach}; {new} new, {known} known, {pending} to reduce")
+    }
+
+    /// How many functions were judged, which is the count that repeats this search.
+    pub fn functions(&self) -> u64 {
+        self.tally.functions()
+    }
+
+    /// The commonest reason, if llc refused every function.
+    pub fn refusal_of_all(&self) -> Option<&str> {
+        let is_all = self.tally.verdicts.keys().all(|&verdict| verdict == Verdict::Rejected);
+        self.tally
+            .refusals
+            .iter()
+            .filter(|_| is_all)
+            .max_by_key(|(_, count)| **count)
+            .map(|it| &**it.0)
+    }
+
+    /// The finding on each reduced case.
+    pub fn outcomes(&self) -> impl Iterator<Item = Outcome> {
+        self.findings.iter().map(|finding| finding.outcome.clone())
+    }
+
+    pub fn sentences(&self) -> Vec<String> {
+        self.tally.sentences(&self.judge.pass, &self.steering)
+    }
+
+    pub fn coverage(&self) -> String {
+        tally::table(&self.judge.pass, &self.steering, &self.findings)
+    }
+}

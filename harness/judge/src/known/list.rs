@@ -1,0 +1,136 @@
+//! The list of llc's known faults, as the config spells it.
+//!
+//! An entry must be too narrow to excuse another fault, so it never matches on a file's or a
+//! function's name.
+
+use std::collections::HashSet;
+use std::sync::OnceLock;
+
+use anyhow::{Context, Result, bail, ensure};
+use difftest_fold::{Step, StepKind};
+use difftest_results::{ListedFault, Verdict, Version};
+use regex::Regex;
+use serde::Deserialize;
+
+use crate::pass::Pass;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct KnownFault {
+    pub id: String,
+    pub cause: String,
+    pub case: String,
+    /// A fault can change its kind between releases, or come and go.
+    #[serde(rename = "symptom")]
+    symptoms: Vec<Symptom>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub(super) struct Symptom {
+    since: Version,
+    fixed_in: Option<Version>,
+    pub verdict: Verdict,
+    /// The Rust pass took this departure from llc in the function, so the fault's condition holds.
+    pub departure: Option<String>,
+    /// Matches each of the verifiers' messages, or the reason for a crash.
+    pub message: Option<Pattern>,
+    /// Each matches somewhere in the normalized input.
+    #[serde(default)]
+    pub input: Vec<Pattern>,
+    /// Matches a line that only llc printed: the wrong instruction.
+    pub wrong: Option<Pattern>,
+    /// Every other line that only llc printed, register numbers aside, matches one of these.
+    #[serde(default)]
+    pub also: Vec<Pattern>,
+}
+
+/// A regular expression, compiled when it is first used.
+#[derive(Debug, Deserialize)]
+#[serde(transparent)]
+pub(super) struct Pattern {
+    text: String,
+    #[serde(skip)]
+    regex: OnceLock<Result<Regex, regex::Error>>,
+}
+
+impl Pattern {
+    fn regex(&self) -> Result<&Regex, regex::Error> {
+        self.regex.get_or_init(|| Regex::new(&self.text)).as_ref().map_err(Clone::clone)
+    }
+
+    pub(super) fn is_match(&self, text: &str) -> bool {
+        self.regex().is_ok_and(|regex| regex.is_match(text))
+    }
+}
+
+impl KnownFault {
+    pub(crate) fn affects(&self, pass: &Pass, release: Version) -> bool {
+        pass.info == Pass::SI_FOLD_OPERANDS.info && self.symptoms_in(release).next().is_some()
+    }
+
+    pub(super) fn symptoms_in(&self, release: Version) -> impl Iterator<Item = &Symptom> {
+        self.symptoms.iter().filter(move |symptom| symptom.affects(release))
+    }
+
+    /// The departures by which the Rust pass avoids the fault, if the release has it.
+    pub fn departures(&self, release: Version) -> impl Iterator<Item = Step> {
+        self.symptoms_in(release).filter_map(|it| departure_named(it.departure.as_deref()?))
+    }
+
+    /// What a run's results say of it.
+    pub fn listed(&self) -> ListedFault {
+        ListedFault { id: self.id.clone(), cause: self.cause.clone(), case: self.case.clone() }
+    }
+
+    /// Refuses a list with an entry that is too wide, or that makes no sense.
+    pub fn validate(faults: &[KnownFault]) -> Result<()> {
+        let mut ids = HashSet::new();
+        for KnownFault { id, symptoms, .. } in faults {
+            ensure!(ids.insert(id), "the known fault `{id}` is listed twice");
+            ensure!(!symptoms.is_empty(), "the known fault `{id}` has no symptom");
+            for symptom in symptoms {
+                symptom.validate().with_context(|| format!("the known fault `{id}`"))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Symptom {
+    fn affects(&self, release: Version) -> bool {
+        self.since <= release && self.fixed_in.is_none_or(|fixed| release < fixed)
+    }
+
+    fn validate(&self) -> Result<()> {
+        let (wrong, message) = (self.wrong.is_some(), self.message.is_some());
+        let condition = self.departure.is_some() || !self.input.is_empty();
+        let (is_narrow, needs) = match self.verdict {
+            Verdict::Miscompile => (wrong, "`wrong`"),
+            Verdict::Invalid => (
+                message && (wrong || self.departure.is_some()),
+                "`message`, and `wrong` or `departure`",
+            ),
+            Verdict::Crash => (condition && message, "`message`, and `departure` or `input`"),
+            Verdict::Timeout => (condition, "`departure` or `input`"),
+            other => bail!("`{other}` is no fault; give miscompile, invalid, crash or timeout"),
+        };
+        ensure!(is_narrow, "too wide: a symptom that is `{}` needs {needs}", self.verdict);
+        ensure!(self.affects(self.since), "`fixed-in` must come after `since`");
+        if let Some(name) = &self.departure {
+            ensure!(departure_named(name).is_some(), "the Rust pass has no departure `{name}`");
+        }
+        for pattern in self.message.iter().chain(&self.input).chain(&self.wrong).chain(&self.also) {
+            pattern.regex()?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn is_at_one_of(&self, departures: &[Step]) -> bool {
+        departures.iter().any(|step| self.departure.as_deref() == Some(step.name()))
+    }
+}
+
+fn departure_named(name: &str) -> Option<Step> {
+    Step::all().find(|step| step.kind() == StepKind::Departure && step.name() == name)
+}

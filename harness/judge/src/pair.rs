@@ -1,0 +1,73 @@
+//! Judging any output against its input. The output takes llc's place, and there is no Rust side.
+
+use std::collections::HashSet;
+
+use difftest_amdgpu::Release;
+use difftest_mir::{Documents, ErrorKind, Function};
+use difftest_results::{Outcome, Side, Target, Texts, Verdict};
+use rayon::prelude::*;
+
+use crate::check::{self, Effort};
+use crate::check_result::{CheckResult, Checks};
+use crate::decide::decide;
+use crate::normalize::Normalizer;
+use crate::outputs::text_of;
+use crate::panics;
+use crate::reader::{Reader, Source};
+use crate::reason::Reason;
+
+/// One outcome for each function that either text has.
+pub fn judge_pair(
+    [before, after]: [Source; 2],
+    target: &Target,
+    release: Release,
+    normalizer: &Normalizer,
+) -> Vec<Outcome> {
+    let mut seen = HashSet::new();
+    let functions = [before, after].into_iter().flat_map(|it| Documents::split(it.mir).functions);
+    let names: Vec<String> =
+        functions.map(|it| it.name).filter(|it| seen.insert(it.clone())).collect();
+    let inputs = Reader::of_input(before, target, release);
+    let outputs = inputs.of_output(after);
+    let judge = |name: &String| {
+        let mut texts = Texts::default();
+        let checks = panics::catch(|| {
+            check_pair(name, [&inputs, &outputs], normalizer, &mut texts)
+                .unwrap_or_else(|it| Checks::of_llc(*it))
+        });
+        decide(checks.unwrap_or_else(Checks::panicked), name, None, &inputs).with_texts(texts)
+    };
+    names.par_iter().map(judge).collect()
+}
+
+/// An error says why the two cannot be compared. `texts` gets those that can be read.
+fn check_pair(
+    name: &str,
+    [inputs, outputs]: [&Reader; 2],
+    normalizer: &Normalizer,
+    texts: &mut Texts,
+) -> Result<Checks, Box<CheckResult>> {
+    // Both go through our printer, since either may have been written by hand.
+    let input = read(inputs, name, Verdict::Rejected)?;
+    let before = texts.input.insert(text_of(&input, texts, normalizer)).clone();
+    if !input.is_ssa() {
+        return Err(CheckResult::faulty(Verdict::Rejected, Reason::NotSsaForChecks).into());
+    }
+    let output = read(outputs, name, Verdict::Invalid)?;
+    let after = texts.llc.insert(text_of(&output, texts, normalizer));
+    let result = match before.normalized == after.normalized {
+        true => CheckResult::unchanged(),
+        false => check::output(&input, &output, Side::Llc, Effort::Full),
+    };
+    let unknown = input.unknown_names().chain(output.unknown_names()).map(str::to_owned).collect();
+    Ok(Checks { unknown, ..Checks::of_llc(check::with_fields(result, &before, after)) })
+}
+
+fn read(reader: &Reader, name: &str, otherwise: Verdict) -> Result<Function, Box<CheckResult>> {
+    reader.function(name).map_err(|error| {
+        // With no llc to ask, a name that we do not know may be a newer release's.
+        let is_unknown = error.kind == ErrorKind::UnknownName;
+        let verdict = if is_unknown { Verdict::Unsupported } else { otherwise };
+        CheckResult::unreadable(verdict, error, Reason::Quoted).into()
+    })
+}

@@ -1,0 +1,50 @@
+//! Judging many functions of a kind, of which only those that do not match are wanted.
+//!
+//! Where both sides print the same, the interpreter has only a few trials. That finds a fault
+//! sooner than looking hard at each function. Whatever is not plainly a match is judged in full.
+
+use anyhow::Result;
+use difftest_fold::StepKind;
+use difftest_llc::Answer;
+use difftest_mir::{Document, Documents, Style, print_function};
+use difftest_results::{Outcome, Side, Target, Verdict};
+use rayon::prelude::*;
+
+use crate::check::{self, Effort};
+use crate::judge::Judge;
+use crate::reader::{Reader, Source};
+use crate::{outputs, panics};
+
+impl Judge<'_> {
+    /// One entry for each function of the source, in its order. A match has no outcome.
+    pub fn quick_check(&self, source: Source, target: &Target) -> Result<Vec<Option<Outcome>>> {
+        let (file, mir) = (Documents::split(source.mir), self.llc.in_our_numbers(source.mir));
+        let answers = self.runner(target).run(&file)?;
+        let reader = Reader::of_input(Source { mir: &mir, ..source }, target, self.llc.release());
+        let is_open = |(function, answer): (&Document, &Answer)| {
+            panics::catch(|| self.is_plain_match(function, answer, &reader)) != Ok(true)
+        };
+        let is_open: Vec<bool> = file.functions.par_iter().zip(&answers).map(is_open).collect();
+        let all = file.functions.into_iter().zip(answers).zip(&is_open);
+        let (functions, answers): (Vec<_>, Vec<_>) = all.filter(|it| *it.1).map(|it| it.0).unzip();
+        let mut outcomes =
+            self.judge_answers(source, target, &functions, answers, Some(self.llc))?.into_iter();
+        let outcome = |&is_open: &bool| {
+            is_open.then(|| outcomes.next()).flatten().filter(|it| it.verdict != Verdict::Match)
+        };
+        Ok(is_open.iter().map(outcome).collect())
+    }
+
+    fn is_plain_match(&self, function: &Document, answer: &Answer, reader: &Reader) -> bool {
+        let (Some(theirs), None) = (&answer.output, &answer.failure) else { return false };
+        let Ok(input) = reader.function(&function.name) else { return false };
+        let Some((output, replay)) = self.pass.run(&input, &[]) else { return false };
+        let has_folds = replay.trace.steps().any(|it| it.kind() == StepKind::Rule);
+        let ours = print_function(&output, Style::Full);
+        let text = |raw: &String| self.normalizer.text(raw.clone());
+        input.is_ssa()
+            && (ours == *theirs || outputs::agree(&text(&ours), &text(theirs)))
+            && (!has_folds && ours == print_function(&input, Style::Full)
+                || check::output(&input, &output, Side::Rust, Effort::Quick).fault.is_none())
+    }
+}

@@ -1,0 +1,75 @@
+//! Parsing the functions of one text for one target.
+
+use difftest_amdgpu::Release;
+use difftest_mir::{ErrorKind, Function, Module, ParseError, Reading};
+use difftest_results::Target;
+
+use crate::diagnostic;
+
+/// The MIR of one case, and what the results call it.
+#[derive(Clone, Copy, Debug)]
+pub struct Source<'a> {
+    pub name: &'a str,
+    pub mir: &'a str,
+}
+
+/// Why a function could not be read.
+#[derive(Clone, Debug)]
+pub(crate) struct Unreadable {
+    pub kind: ErrorKind,
+    pub message: String,
+    /// The place, with its text underlined.
+    pub log: Option<String>,
+}
+
+pub(crate) struct Reader<'a> {
+    pub source: Source<'a>,
+    pub target: &'a Target,
+    pub release: Release,
+    reading: Reading,
+    module: Result<Module<'a>, ParseError>,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn of_input(source: Source<'a>, target: &'a Target, release: Release) -> Self {
+        let module = Module::parse_for(release, source.mir);
+        Reader { source, target, release, reading: Reading::AnyRelease, module }
+    }
+
+    /// A reader of what a pass made of this input.
+    pub(crate) fn of_output(&self, source: Source<'a>) -> Self {
+        let reader = Reader::of_input(source, self.target, self.release);
+        Reader { reading: Reading::AsPrinted, ..reader }
+    }
+
+    /// Printed functions under this text's IR, whose attributes may name another GPU.
+    pub(crate) fn module_of<'b>(&self, functions: impl IntoIterator<Item = &'b str>) -> String {
+        let ir =
+            |module: &Module| self.target.with_options(self.reading, |it| module.print_ir(&it));
+        functions.into_iter().fold(self.module.as_ref().map(ir).unwrap_or_default(), |a, b| a + b)
+    }
+
+    pub(crate) fn function(&self, name: &str) -> Result<Function, Unreadable> {
+        self.read(name, self.reading)
+    }
+
+    /// Where a name that was carried through stands, for when llc does not know it either.
+    pub(crate) fn first_unknown_name(&self, name: &str) -> Option<Unreadable> {
+        self.read(name, Reading::LikeLlc).err().filter(|it| it.kind == ErrorKind::UnknownName)
+    }
+
+    fn read(&self, name: &str, reading: Reading) -> Result<Function, Unreadable> {
+        let unreadable = |error: &ParseError| Unreadable {
+            kind: error.kind,
+            message: error.message.clone(),
+            log: Some(diagnostic::render(self.source.name, self.source.mir, error)),
+        };
+        let function = self.module.as_ref().map_err(unreadable)?.function(name);
+        let function = function.ok_or_else(|| Unreadable {
+            kind: ErrorKind::Syntax,
+            message: format!("{} has no function '{name}'", self.source.name),
+            log: None,
+        })?;
+        self.target.with_options(reading, |it| function.parse(&it)).map_err(|it| unreadable(&it))
+    }
+}

@@ -1,0 +1,52 @@
+//! What went wrong in a run of llc.
+
+/// Why llc gave no output.
+#[derive(Clone, Debug, Default)]
+pub struct Failure {
+    pub kind: FailureKind,
+    pub reason: String,
+    pub verifier_errors: Vec<VerifierError>,
+    /// Function names, innermost first.
+    pub stack: Box<[String]>,
+    pub log: String,
+    /// The word of the input that llc points at.
+    pub construct: Option<Box<str>>,
+    /// The input is sound, and has something that this llc does not know.
+    pub is_unknown_to_llc: bool,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum FailureKind {
+    /// llc would not take the input, so the pass never ran.
+    #[default]
+    Refused,
+    /// The pass ran, and what came out fails llc's verifier or is not MIR.
+    Invalid,
+    Crashed,
+    OutOfMemory,
+    TimedOut,
+}
+
+/// One error from llc's verifier.
+#[derive(Clone, Debug, PartialEq)]
+pub struct VerifierError {
+    pub message: String,
+    pub instruction: Option<String>,
+}
+
+impl Failure {
+    pub fn new(kind: FailureKind, reason: impl Into<String>) -> Failure {
+        Failure { kind, reason: reason.into(), ..Failure::default() }
+    }
+
+    pub(crate) fn unknown_to_llc(reason: impl Into<String>) -> Failure {
+        Failure { is_unknown_to_llc: true, ..Failure::new(FailureKind::Refused, reason) }
+    }
+
+    /// The parser of IR says what it expected, and not what it found.
+    pub(crate) fn name_construct(&mut self) {
+        if let Some(construct) = self.construct.as_deref().filter(|it| !self.reason.contains(*it)) {
+            self.reason += &format!(", at `{construct}`");
+        }
+    }
+}

@@ -1,0 +1,27 @@
+//! The llc under test and its clang: finding them, and running them on text from any release.
+//!
+//! This crate is a layer of `difftest`. Only what that re-exports is a stable interface.
+
+mod batch;
+mod clang;
+mod diagnosis;
+pub mod dialect;
+mod failure;
+mod inline_asm;
+mod llc;
+mod lower;
+mod module;
+mod pass_info;
+pub mod release;
+mod sharing;
+mod spelling;
+mod unknown_names;
+
+pub use batch::{Answer, PassRunner};
+pub use clang::{Clang, Kernel, Language};
+pub use failure::{Failure, FailureKind, VerifierError};
+pub use inline_asm::in_numbers_of;
+pub use llc::Llc;
+pub use lower::Inputs;
+pub use pass_info::PassInfo;
+pub use sharing::can_share_llc;

@@ -1,0 +1,133 @@
+//! The folder of fetched releases.
+//!
+//! A release appears in it by one rename, so a reader needs no lock and never sees half of one.
+
+use std::collections::BTreeSet;
+use std::path::{self, Path, PathBuf};
+use std::{env, fs};
+
+use anyhow::{Context, Result};
+use difftest_results::Version;
+use difftest_system::Lock;
+
+pub(super) struct Cache {
+    root: PathBuf,
+}
+
+impl Cache {
+    pub(super) fn locate() -> Result<Cache> {
+        let setting = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+        let root = setting("DIFFTEST_CACHE")
+            .or_else(|| Some(setting("XDG_CACHE_HOME")?.join("difftest")))
+            .or_else(|| Some(env::home_dir()?.join(".cache/difftest")))
+            .context("there is no home folder to keep releases in; set DIFFTEST_CACHE")?;
+        Ok(Cache { root: path::absolute(root)? })
+    }
+
+    /// Where conda-forge's list of packages is kept.
+    pub(super) fn index(&self) -> PathBuf {
+        self.root.join("index")
+    }
+
+    pub(super) fn llc(&self, release: Version) -> PathBuf {
+        self.folder(release).join("bin/llc")
+    }
+
+    fn folder(&self, release: Version) -> PathBuf {
+        self.root.join(format!("llvm/{release}"))
+    }
+
+    pub(super) fn releases(&self) -> BTreeSet<Version> {
+        let entries = fs::read_dir(self.root.join("llvm")).into_iter().flatten().flatten();
+        entries
+            .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
+            .filter(|&release| self.llc(release).is_file())
+            .collect()
+    }
+
+    /// Has `install` fill a folder with `release`, unless another run gets there first. It is
+    /// also given a folder for its downloads, which is removed afterwards.
+    pub(super) fn add(
+        &self,
+        release: Version,
+        install: impl FnOnce(&Path, &Path) -> Result<()>,
+    ) -> Result<()> {
+        let releases = self.root.join("llvm");
+        fs::create_dir_all(&releases).with_context(|| {
+            format!("cannot write in {}; set DIFFTEST_CACHE to another folder", self.root.display())
+        })?;
+        let waiting = format!("waiting for another difftest that is fetching llc {release}");
+        let _lock = Lock::wait(&releases.join(format!(".{release}.lock")), &waiting)?;
+        if self.llc(release).is_file() {
+            return Ok(());
+        }
+        // A run that was killed leaves the first, and a cache cleaner may leave the second.
+        let (scratch, folder) =
+            (releases.join(format!(".{release}.partial")), self.folder(release));
+        remove(&scratch)?;
+        remove(&folder)?;
+
+        anstream::eprintln!("fetching llc {release} into {}", folder.display());
+        let prefix = scratch.join("prefix");
+        let installed = install(&prefix, &scratch.join("downloads"))
+            .and_then(|()| Ok(fs::rename(&prefix, &folder)?));
+        installed.and(remove(&scratch))
+    }
+}
+
+fn remove(folder: &Path) -> Result<()> {
+    if folder.exists() {
+        fs::remove_dir_all(folder)
+            .with_context(|| format!("cannot remove {}", folder.display()))?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::atomic::{AtomicU32, Ordering};
+
+    use super::*;
+
+    const RELEASE: Version = Version { major: 21, minor: 1, patch: 8 };
+
+    fn write_llc(prefix: &Path) -> Result<()> {
+        fs::create_dir_all(prefix.join("bin"))?;
+        Ok(fs::write(prefix.join("bin/llc"), "")?)
+    }
+
+    #[test]
+    fn runs_that_fetch_at_once_install_once() {
+        let root = tempfile::tempdir().unwrap();
+        let (cache, installs) = (Cache { root: root.path().into() }, AtomicU32::new(0));
+        let install = |prefix: &Path, _: &Path| {
+            installs.fetch_add(1, Ordering::SeqCst);
+            write_llc(prefix)?;
+            std::thread::sleep(std::time::Duration::from_millis(50));
+            assert!(cache.releases().is_empty(), "visible before it is whole");
+            Ok(())
+        };
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| cache.add(RELEASE, install).unwrap());
+            }
+        });
+        assert_eq!(installs.into_inner(), 1);
+        assert_eq!(cache.releases(), [RELEASE].into());
+    }
+
+    #[test]
+    fn a_fetch_that_failed_or_was_killed_leaves_nothing_in_the_release() {
+        let root = tempfile::tempdir().unwrap();
+        let cache = Cache { root: root.path().into() };
+        let broken = cache.add(RELEASE, |prefix, _| {
+            write_llc(prefix)?;
+            anyhow::bail!("connection lost")
+        });
+        assert!(broken.is_err() && cache.releases().is_empty());
+
+        fs::create_dir_all(root.path().join("llvm/.21.1.8.partial/prefix/stale")).unwrap();
+        cache.add(RELEASE, |prefix, _| write_llc(prefix)).unwrap();
+        assert!(cache.llc(RELEASE).is_file() && !cache.folder(RELEASE).join("stale").exists());
+    }
+}

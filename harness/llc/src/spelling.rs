@@ -1,0 +1,26 @@
+//! The operands that one release prints in a way that another cannot read.
+
+use std::borrow::Cow;
+
+use anyhow::Result;
+use difftest_amdgpu::{Change, Release};
+use difftest_results::Target;
+
+use crate::Llc;
+use crate::dialect::{rewrite, with_numbered_waits};
+use crate::unknown_names::gpus_named_in;
+
+impl Llc {
+    /// A whole module, with the IR that may name its GPU.
+    pub fn in_own_spelling<'a>(&self, mir: &'a str, target: &Target) -> Result<Cow<'a, str>> {
+        let mut text = self.with_own_flag_words(mir)?;
+        if !self.version.surely_has(Change::SymbolicWaits) {
+            let cpu = || gpus_named_in(mir).next().map(str::to_owned).or(target.gpu());
+            let gpu = std::cell::LazyCell::new(|| {
+                Target { cpu: cpu(), ..target.clone() }.subtarget(Release::NEWEST)
+            });
+            rewrite(&mut text, |text| with_numbered_waits(text, || *gpu));
+        }
+        Ok(text)
+    }
+}

@@ -1,0 +1,49 @@
+//! One function's page.
+
+use anyhow::Result;
+use askama::Template;
+use difftest_results::{Outcome, Run};
+use difftest_system::plain;
+
+use super::side_by_side::Views;
+use crate::{category, commands, evidence, wording};
+
+const MAX_PROBLEMS: usize = 10;
+const MAX_LOG_LINES: usize = 400;
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Page<'a> {
+    outcome: &'a Outcome,
+    run: &'a Run,
+    name: String,
+    remarks: Vec<String>,
+    views: Option<Views>,
+}
+
+pub(crate) fn page(outcome: &Outcome, run: &Run) -> Result<String> {
+    let (name, remarks) = (outcome.title(), remarks(outcome, run));
+    Ok(Page { outcome, run, name, remarks, views: Views::of(outcome, run) }.render()?)
+}
+
+fn remarks(outcome: &Outcome, run: &Run) -> Vec<String> {
+    let mut lines: Vec<String> =
+        evidence::reason(outcome).iter().map(|it| wording::sentence(it)).collect();
+    if let Some(id) = &outcome.known {
+        let fault = run.known_faults.iter().find(|fault| fault.id == *id);
+        lines.push(format!("Known fault {id}: {}", fault.map_or("", |fault| &fault.cause)));
+    }
+    if outcome.flaky {
+        lines.push("Flaky: it did not happen when llc was run again.".to_owned());
+    }
+    lines.extend(wording::changes(outcome));
+    if !outcome.left_out.is_empty() {
+        let keys = outcome.left_out.join(", ");
+        lines.push(format!("Left out of llc's input, because it does not know them: {keys}."));
+    }
+    if !outcome.unknown.is_empty() {
+        let names = outcome.unknown.join(", ");
+        lines.push(format!("Not in difftest's tables, so only carried through: {names}."));
+    }
+    lines.iter().map(|line| plain::escaped(line)).collect()
+}

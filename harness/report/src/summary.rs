@@ -1,0 +1,258 @@
+//! The totals and the findings grouped by cause: what each overview of a run shows.
+//!
+//! Lists are bounded, since the run is not.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use difftest_results::listing::Listing;
+use difftest_results::{Blame, Checked, ListedFault, Outcome, Run, Side, Verdict};
+use difftest_system::plain;
+
+use crate::category::{Category, lost_fold};
+use crate::evidence;
+use crate::page_name::page_name;
+
+const MAX_EXAMPLES: usize = 3;
+const MAX_MOVED: usize = 200;
+
+#[derive(Default)]
+pub struct Summary {
+    pub(crate) run: Run,
+    pub(crate) dir: PathBuf,
+    /// Those that have results.
+    pub(crate) passes: BTreeSet<String>,
+    pub(crate) verdicts: BTreeMap<Verdict, usize>,
+    /// Of the functions that a pass changed.
+    pub(crate) checked: BTreeMap<Checked, usize>,
+    /// For each key or attribute withheld from llc, from how many functions.
+    pub(crate) left_out: BTreeMap<String, usize>,
+    /// For each name that no tables have, in how many functions.
+    pub(crate) unknown: BTreeMap<String, usize>,
+    /// How many pairs of a file and a target have results.
+    pub(crate) batches: usize,
+    /// How many results are of a later run of the pass.
+    pub(crate) later_runs: usize,
+    pub(crate) flaky: usize,
+    pub(crate) edited: usize,
+    pub(crate) added: usize,
+    pub(crate) moved: usize,
+    /// Lost folds first, then the greatest change in length.
+    pub(crate) most_moved: Vec<Moved>,
+    groups: HashMap<GroupKey, Group>,
+    faults_tried: BTreeSet<usize>,
+    faults_seen: BTreeSet<String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct GroupKey {
+    pub category: Category,
+    /// For a fixed finding, this and the cause are the ones that it had.
+    pub verdict: Verdict,
+    pub lost_fold: bool,
+    pub blame: Option<Blame>,
+    pub known: Option<String>,
+    pub cause: String,
+}
+
+pub(crate) struct Group {
+    pub key: GroupKey,
+    /// What the index's table knows it by.
+    pub id: usize,
+    pub count: usize,
+    pub flaky: usize,
+    /// Smallest first.
+    pub examples: Vec<Example>,
+    /// Of the smallest example.
+    pub evidence: Vec<String>,
+}
+
+/// Names a result, in text that is safe to print.
+pub(crate) struct Example {
+    pub function: String,
+    pub file: String,
+    pub target: String,
+    pub page: Option<String>,
+    pub instructions: Option<usize>,
+}
+
+pub(crate) struct Moved {
+    pub example: Example,
+    pub verdict: Verdict,
+    pub lost_fold: bool,
+    pub fields: Vec<String>,
+    /// The length of llc's output in the baseline and now.
+    pub instructions: Option<(u32, u32)>,
+}
+
+impl Summary {
+    pub(crate) fn new(run: Run, dir: &Path) -> Self {
+        Self { run, dir: dir.to_owned(), ..Self::default() }
+    }
+
+    /// Whether the run has a finding that is neither known nor in the baseline.
+    pub fn fails(&self) -> bool {
+        self.count(Category::Failing) > 0
+    }
+
+    pub(crate) fn total(&self) -> usize {
+        self.verdicts.values().sum()
+    }
+
+    pub(crate) fn count(&self, category: Category) -> usize {
+        self.groups.values().filter(|it| it.key.category == category).map(|it| it.count).sum()
+    }
+
+    /// The worst verdict first, and within it the most frequent cause.
+    pub(crate) fn groups(&self, category: Category) -> Vec<&Group> {
+        let mut groups: Vec<_> =
+            self.groups.values().filter(|it| it.key.category == category).collect();
+        groups.sort_by_key(|group| (group.key.verdict, std::cmp::Reverse(group.count), group.id));
+        groups
+    }
+
+    /// The listed faults whose own case ran, and which nothing showed.
+    pub(crate) fn faults_gone(&self) -> Vec<&ListedFault> {
+        let tried = self.faults_tried.iter().map(|&at| &self.run.known_faults[at]);
+        tried.filter(|fault| !self.faults_seen.contains(&fault.id)).collect()
+    }
+
+    /// Counts a result, and returns the id of its group.
+    pub(crate) fn record(&mut self, outcome: &Outcome) -> Option<usize> {
+        self.passes.insert(outcome.pass.clone());
+        *self.verdicts.entry(outcome.verdict).or_default() += 1;
+        let untouched = outcome.verdict == Verdict::Match && outcome.llc_hash == outcome.input_hash;
+        if !untouched {
+            *self.checked.entry(outcome.checked).or_default() += 1;
+        }
+        for key in &outcome.left_out {
+            *self.left_out.entry(key.clone()).or_default() += 1;
+        }
+        for name in &outcome.unknown {
+            *self.unknown.entry(name.clone()).or_default() += 1;
+        }
+        self.later_runs += usize::from(outcome.instance > 0);
+        self.flaky += usize::from(outcome.flaky);
+        self.record_change(outcome);
+        self.record_faults(outcome);
+        GroupKey::of(outcome, &self.run).map(|key| self.record_in_group(key, outcome))
+    }
+
+    fn record_change(&mut self, outcome: &Outcome) {
+        let Some(change) = &outcome.change else { return };
+        self.edited += usize::from(change.edited);
+        self.added += usize::from(change.added);
+        if change.moved {
+            self.moved += 1;
+            let moved = Moved {
+                example: Example::of(outcome),
+                verdict: outcome.verdict,
+                lost_fold: change.lost_fold,
+                fields: change.fields.clone(),
+                instructions: change.counts_before.zip(outcome.counts).map(|(a, b)| (a.llc, b.llc)),
+            };
+            keep_least(&mut self.most_moved, moved, MAX_MOVED, |moved| {
+                (
+                    !moved.lost_fold,
+                    std::cmp::Reverse(moved.instructions.map(|(a, b)| a.abs_diff(b))),
+                )
+            });
+        }
+    }
+
+    fn record_faults(&mut self, outcome: &Outcome) {
+        let has_case = |fault: &ListedFault| {
+            let case = Path::new(&fault.case);
+            case.file_name().is_some() && case.file_name() == Path::new(&outcome.file).file_name()
+        };
+        self.faults_seen.extend(outcome.known.clone());
+        for (at, fault) in self.run.known_faults.iter().enumerate().filter(|it| has_case(it.1)) {
+            // A filter may have passed over the faulty function, and another finding may mask it.
+            if self.run.filter.is_some() || outcome.verdict.is_finding(false) {
+                self.faults_seen.insert(fault.id.clone());
+            }
+            self.faults_tried.insert(at);
+        }
+    }
+
+    fn record_in_group(&mut self, key: GroupKey, outcome: &Outcome) -> usize {
+        let id = self.groups.len();
+        let (count, flaky, examples, evidence) = Default::default();
+        let first = Group { key: key.clone(), id, count, flaky, examples, evidence };
+        let group = self.groups.entry(key).or_insert(first);
+        group.count += 1;
+        group.flaky += usize::from(outcome.flaky);
+        let size = |example: &Example| example.instructions.unwrap_or(usize::MAX);
+        let example = Example::of(outcome);
+        // The same function under another target is not another example.
+        let repeats = |it: &Example| (&it.function, &it.file) == (&example.function, &example.file);
+        if !group.examples.iter().any(repeats)
+            && keep_least(&mut group.examples, example, MAX_EXAMPLES, size) == 0
+        {
+            group.evidence = evidence::lines(outcome, &self.run);
+        }
+        group.id
+    }
+}
+
+/// Inserts into a sorted list of bounded length, and returns the place.
+fn keep_least<T, K: Ord>(list: &mut Vec<T>, item: T, max: usize, key: impl Fn(&T) -> K) -> usize {
+    let place = list.partition_point(|other| key(other) <= key(&item));
+    list.insert(place, item);
+    list.truncate(max);
+    place
+}
+
+impl GroupKey {
+    pub(crate) fn of(outcome: &Outcome, run: &Run) -> Option<Self> {
+        let category = Category::of(outcome, run);
+        let mut key = Self {
+            category,
+            verdict: outcome.verdict,
+            lost_fold: false,
+            blame: outcome.blame,
+            known: None,
+            cause: outcome.cause.clone().unwrap_or_default(),
+        };
+        match category {
+            Category::Match => return None,
+            Category::Fixed => {
+                let change = outcome.change.as_ref()?;
+                key.verdict = change.verdict_before?;
+                key.cause = change.cause_before.clone().unwrap_or_default();
+            }
+            Category::Known => {
+                let listed =
+                    run.known_faults.iter().find(|it| Some(&it.id) == outcome.known.as_ref());
+                key.cause = listed.map_or(key.cause, |fault| fault.cause.clone());
+                key.known = outcome.known.as_deref().map(plain::line);
+            }
+            // A worse verdict speaks for itself.
+            _ if lost_fold(outcome) && outcome.verdict >= Verdict::Differs => {
+                (key.verdict, key.lost_fold) = (Verdict::Equivalent, true);
+                key.cause = outcome.movement().unwrap_or_else(|| "llc folds less".to_owned());
+            }
+            _ => {}
+        }
+        key.cause = plain::line(&key.cause);
+        Some(key)
+    }
+
+    pub(crate) fn label(&self) -> String {
+        if self.lost_fold { "lost fold".to_owned() } else { self.verdict.to_string() }
+    }
+}
+
+impl Example {
+    fn of(outcome: &Outcome) -> Self {
+        let input = outcome.text(Side::Input);
+        let count = || input.map(|text| Listing::new(&text.normalized).instructions().count());
+        Self {
+            function: outcome.title(),
+            file: plain::line(&outcome.file),
+            target: plain::line(&outcome.target),
+            page: page_name(outcome),
+            instructions: outcome.counts.map(|counts| counts.input as usize).or_else(count),
+        }
+    }
+}
