@@ -17,9 +17,21 @@ pub(crate) enum Doubt {
     NotSsa(usize, difftest_mir::VReg),
     BlockCount([usize; 2]),
     Successors(usize),
+    BlockAttributes(usize),
     /// The instruction, and what became of it.
     UnknownChanged(String, &'static str),
     DependsOnUnknown(Quote),
+    /// A difference depends on an instruction whose semantics are not modelled.
+    Guessed(Quote),
+    /// A fast-math flag on it may allow the rewrite.
+    Relaxed(Quote),
+    /// It shows only in a state that may not be able to happen.
+    Speculative(Option<Quote>),
+    /// The output's instruction has a flag that the input gives no ground for.
+    Unearned(Quote, String),
+    /// What it has besides its operands, and whose counterpart is missing.
+    Annotation(Quote, &'static str),
+    OutOfBudget,
     NotRun(Quote),
     /// It reads values that its counterpart does not.
     Operand(Quote),
@@ -65,12 +77,21 @@ impl fmt::Display for Doubt {
         const NO_EFFECT: &str = "but no trial showed an effect of that";
         const STEERED: &str = "on a steered path, but no input was found that leads there";
         const UNDEFINED: &str = "where the input's depends on an undefined one";
+        const SPECULATIVE: &str = "if a load has moved across a write to its address, reads private memory, or counts on the alignment of a global";
         match self {
             Self::NotSsa(side, reg) => write!(f, "the {} is not in SSA form: {reg:?} is defined more than once", SIDES[*side]),
             Self::BlockCount([old, new]) => write!(f, "the control flow has changed: the input has {old} blocks and the output {new}, {SAME_FLOW}"),
             Self::Successors(block) => write!(f, "the control flow has changed: bb.{block} has other successors in the output, {SAME_FLOW}"),
             Self::UnknownChanged(text, what) => write!(f, "`{text}` {what}, and no tables describe it"),
             Self::DependsOnUnknown(it) => write!(f, "a difference depends on {it}, which no tables describe"),
+            Self::BlockAttributes(block) => write!(f, "bb.{block} has other attributes in the output"),
+            Self::Guessed(it) => write!(f, "a difference depends on {}, and the interpreter does not know what it computes", it.owned()),
+            Self::Relaxed(it) => write!(f, "a float is computed in another way, which the flags of {} may allow", it.owned()),
+            Self::Speculative(Some(it)) => write!(f, "{it} gets another value {SPECULATIVE}"),
+            Self::Speculative(None) => write!(f, "the side effects differ {SPECULATIVE}"),
+            Self::Unearned(it, flag) => write!(f, "{} has `{flag}`, and the input gives no ground for that", it.owned()),
+            Self::Annotation(it, what) => write!(f, "nothing in the {} matches the {what} of {}", SIDES[1 - it.side], it.owned()),
+            Self::OutOfBudget => f.write_str("the trials ran out of their budget of steps"),
             Self::NotRun(it) => write!(f, "no trial ran {}, which differs", it.owned()),
             Self::Operand(it) => write!(f, "{} reads a value that the input's does not, {NO_EFFECT}", it.owned()),
             Self::Value(it) => write!(f, "{} makes a value that the input does not, {NO_EFFECT}", it.owned()),

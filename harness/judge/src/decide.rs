@@ -52,8 +52,10 @@ fn verdict(Checks { llc, rust, sides_agree, .. }: Checks) -> (Verdict, Option<Bl
                 (_, other) if llc.is_unchanged => other,
                 _ => Checked::Partial,
             };
+            // Both sides can make a change that the checks object to.
+            let is_match = sides_agree && !llc.is_suspect && !rust.is_suspect;
             let reason = llc.reason.or(rust.reason);
-            let verdict = match (sides_agree, &reason) {
+            let verdict = match (is_match, &reason) {
                 (true, _) => Verdict::Match,
                 (false, None) => Verdict::Equivalent,
                 (false, Some(_)) => Verdict::Differs,
@@ -87,6 +89,16 @@ mod tests {
     fn a_fault_that_both_sides_share_is_no_match() {
         let wrong = || CheckResult::faulty(Verdict::Miscompile, Reason::Quoted("".into()));
         assert_eq!(decided(wrong(), wrong(), true), (Verdict::Miscompile, Some(Blame::Both)));
+    }
+
+    #[test]
+    fn a_suspicion_that_both_sides_share_is_no_match() {
+        let doubt = |is_suspect| CheckResult {
+            is_suspect,
+            ..CheckResult::doubtful(Reason::Quoted("".into()))
+        };
+        assert_eq!(decided(doubt(true), doubt(true), true), (Verdict::Differs, None));
+        assert_eq!(decided(doubt(false), doubt(false), true), (Verdict::Match, None));
     }
 
     #[test]

@@ -59,11 +59,29 @@ fn check_pair(
         true => CheckResult::unchanged(),
         false => check::output(&input, &output, Side::Llc, Effort::Full),
     };
+    let mut result = check::with_fields(result, &before, after);
+    if result.fault.is_none() && result.reason.is_none() {
+        result.reason =
+            changed_attribute([(inputs, &input), (outputs, &output)]).map(Reason::AttributesDiffer);
+    }
     let unknown = input.unknown_names().chain(output.unknown_names()).map(str::to_owned).collect();
-    Ok(Checks { unknown, ..Checks::of_llc(check::with_fields(result, &before, after)) })
+    Ok(Checks { unknown, ..Checks::of_llc(result) })
+}
+
+/// An output may come without its IR. llc adds the target's attributes to any function.
+fn changed_attribute(sides: [(&Reader, &Function); 2]) -> Option<String> {
+    let [old, new] = sides.map(|(reader, function)| reader.ir_attributes(&function.name));
+    let (old, new) = (old.unwrap_or_default(), new?);
+    if sides[0].1.subtarget != sides[1].1.subtarget {
+        return Some("target-cpu or target-features".into());
+    }
+    old.symmetric_difference(&new).find(|it| !it.starts_with("target-")).cloned()
 }
 
 fn read(reader: &Reader, name: &str, otherwise: Verdict) -> Result<Function, Box<CheckResult>> {
+    if reader.is_defined_twice(name) {
+        return Err(CheckResult::faulty(otherwise, Reason::DefinedTwice).into());
+    }
     reader.function(name).map_err(|error| {
         // With no llc to ask, a name that we do not know may be a newer release's.
         let is_unknown = error.kind == ErrorKind::UnknownName;

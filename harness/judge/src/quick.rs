@@ -11,6 +11,7 @@ use difftest_results::{Outcome, Side, Target, Verdict};
 use rayon::prelude::*;
 
 use crate::check::{self, Effort};
+use crate::check_result::CheckResult;
 use crate::judge::Judge;
 use crate::reader::{Reader, Source};
 use crate::{outputs, panics};
@@ -41,10 +42,11 @@ impl Judge<'_> {
         let Some((output, replay)) = self.pass.run(&input, &[]) else { return false };
         let has_folds = replay.trace.steps().any(|it| it.kind() == StepKind::Rule);
         let ours = print_function(&output, Style::Full);
+        let is_clear = |result: CheckResult| result.fault.is_none() && !result.is_suspect;
         let text = |raw: &String| self.normalizer.text(raw.clone());
         input.is_ssa()
             && (ours == *theirs || outputs::agree(&text(&ours), &text(theirs)))
             && (!has_folds && ours == print_function(&input, Style::Full)
-                || check::output(&input, &output, Side::Rust, Effort::Quick).fault.is_none())
+                || is_clear(check::output(&input, &output, Side::Rust, Effort::Quick)))
     }
 }

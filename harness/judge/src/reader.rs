@@ -1,7 +1,9 @@
 //! Parsing the functions of one text for one target.
 
+use std::collections::BTreeSet;
+
 use difftest_amdgpu::Release;
-use difftest_mir::{ErrorKind, Function, Module, ParseError, Reading};
+use difftest_mir::{ErrorKind, Function, FunctionText, Module, ParseError, Reading};
 use difftest_results::Target;
 
 use crate::diagnostic;
@@ -51,6 +53,17 @@ impl<'a> Reader<'a> {
 
     pub(crate) fn function(&self, name: &str) -> Result<Function, Unreadable> {
         self.read(name, self.reading)
+    }
+
+    pub(crate) fn is_defined_twice(&self, name: &str) -> bool {
+        let function = self.module.as_ref().ok().and_then(|it| it.function(name));
+        function.is_some_and(FunctionText::is_defined_again)
+    }
+
+    /// None if the text has no IR.
+    pub(crate) fn ir_attributes(&self, name: &str) -> Option<BTreeSet<String>> {
+        let module = self.module.as_ref().ok().filter(|it| it.ir_text().is_some())?;
+        Some(module.function(name)?.code_generation_attributes().collect())
     }
 
     /// Where a name that was carried through stands, for when llc does not know it either.

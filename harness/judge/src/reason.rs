@@ -12,6 +12,9 @@ pub(crate) enum Reason {
     Broken(Rule),
     /// The names of the fields.
     FieldsDiffer(String),
+    /// The first that does.
+    AttributesDiffer(String),
+    DefinedTwice,
     /// With the parser's message.
     NotReadBack(String),
     NotReadBackByLlc(String),
@@ -32,6 +35,8 @@ impl fmt::Display for Reason {
             Self::FieldsDiffer(names) => {
                 write!(f, "the fields above the body differ, and no check reads those: {names}")
             }
+            Self::AttributesDiffer(name) => write!(f, "the IR functions differ in `{name}`"),
+            Self::DefinedTwice => f.write_str("another function has this name"),
             Self::NotReadBack(error) => write!(f, "the output cannot be read back: {error}"),
             Self::NotReadBackByLlc(error) => write!(f, "llc cannot read the output back: {error}"),
             Self::Quoted(words) => f.write_str(words),

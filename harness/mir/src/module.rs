@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use difftest_amdgpu::Release;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::error::{Fault, ParseError, count_lines, offset_in};
 use crate::ir::{Attributes, Ir, IrFunction, spelled};
@@ -43,6 +43,7 @@ pub struct Module<'a> {
     functions: Vec<Entry<'a>>,
     /// The first place of each in `functions`. With no IR, these are the only globals.
     pub(crate) names: FxHashMap<Cow<'a, str>, usize>,
+    repeated: FxHashSet<Cow<'a, str>>,
 }
 
 #[derive(Debug)]
@@ -65,8 +66,14 @@ impl<'a> Module<'a> {
     /// if the embedded IR cannot be scanned.
     pub fn parse_for(release: Release, source: &'a str) -> Result<Self, ParseError> {
         let mut documents = yaml::documents(source.trim_start_matches('\u{feff}'));
-        let mut module =
-            Self { source, release, ir: None, functions: Vec::new(), names: FxHashMap::default() };
+        let mut module = Self {
+            source,
+            release,
+            ir: None,
+            functions: Vec::new(),
+            names: FxHashMap::default(),
+            repeated: FxHashSet::default(),
+        };
         if documents.first().is_some_and(|first| yaml::is_literal(first)) {
             let text = documents.remove(0);
             let ir = yaml::parse(text).and_then(|node| Ir::scan(node.literal()?));
@@ -89,6 +96,7 @@ impl<'a> Module<'a> {
             let name = yaml::name_in(document);
             let definition = self.ir.as_ref().and_then(|ir| ir.function_index(&name));
             let is_repeat = self.names.insert(name.clone(), 0).is_some();
+            self.repeated.extend(is_repeat.then(|| name.clone()));
             self.functions.push(Entry {
                 name,
                 document: Some(document),
@@ -208,6 +216,17 @@ impl<'a> FunctionText<'a> {
     /// Such as `amdgpu_kernel`; empty for the conventions that are not AMDGPU's own.
     pub fn calling_convention(self) -> &'a str {
         self.attributes().calling_convention
+    }
+
+    /// Its calling convention and the attributes that tell the back end what it may do, each as
+    /// `key` or `key=value`.
+    pub fn code_generation_attributes(self) -> impl Iterator<Item = String> {
+        self.attributes().for_code_generation().into_iter()
+    }
+
+    /// Whether a later document has the same name.
+    pub fn is_defined_again(self) -> bool {
+        self.module.repeated.contains(&self.entry.name)
     }
 
     pub(crate) fn definition(self) -> Option<&'a IrFunction<'a>> {

@@ -64,18 +64,17 @@ const MEANINGFUL: [&str; 8] = [
     "spillPhysVGPRs",
 ];
 
-/// And those that are hints to later passes, or that llc works out again.
-const HINTS: [&str; 15] = [
+/// Those that llc works out again from the body.
+const PROPERTIES: [&str; 4] = ["hasFakeUses", "isSSA", "noPhis", "noVRegs"];
+
+/// Those that a release which lacks them loses nothing by.
+const OPTIONAL: [&str; 11] = [
     "framePointerPolicy",
     "firstKernArgPreloadReg",
     "hasEHCatchret",
     "hasEHContTarget",
-    "hasFakeUses",
-    "isSSA",
     "maxMemoryClusterDWords",
     "minNumAGPRs",
-    "noPhis",
-    "noVRegs",
     "numKernargPreloadSGPRs",
     "numWaveDispatchSGPRs",
     "numWaveDispatchVGPRs",
@@ -123,16 +122,26 @@ pub fn moved(
 /// A field that normalizing hides, that is no hint, and to which `after` gives another value.
 ///
 /// The default of an unknown field is unknown too, so `before` has to have it.
-pub fn first_changed<'a>(before: &'a str, after: &str) -> Option<&'a str> {
-    let is_watched =
-        |key: &str| matches!(field(key), Field::ReleaseSpecific) && !HINTS.contains(&key);
-    let after: BTreeMap<&str, &str> = values(after).filter(|(key, _)| is_watched(key)).collect();
-    let words = |value: &str| value.split_whitespace().collect::<String>().replace('\'', "");
-    let is_changed = |&(key, value): &(&str, &str)| match after.get(key) {
-        Some(other) => value != *other && words(value) != words(other),
-        None => !EMPTY_VALUES.contains(&value),
+pub fn first_changed<'a>(before: &'a str, after: &'a str) -> Option<&'a str> {
+    let is_watched = |(key, _): &(&str, &str)| {
+        *key == "argumentInfo"
+            || matches!(field(key), Field::ReleaseSpecific) && !PROPERTIES.contains(key)
     };
-    values(before).filter(|(key, _)| is_watched(key)).find(is_changed).map(|(key, _)| key)
+    let [before, after] =
+        [before, after].map(|it| values(it).filter(is_watched).collect::<BTreeMap<_, _>>());
+    let words = |value: &str| value.split_whitespace().collect::<String>().replace('\'', "");
+    let says_something = |value: &str| !EMPTY_VALUES.contains(&&*words(value));
+    let is_changed = |key: &&str| match (before.get(key), after.get(key)) {
+        (Some(old), Some(new)) => {
+            old != new && words(old) != words(new) && (says_something(old) || says_something(new))
+        }
+        (Some(old), None) => says_something(old) && !OPTIONAL.contains(key),
+        (None, new) => {
+            new.is_some_and(|it| says_something(it))
+                && (MEANINGFUL.contains(key) || *key == "argumentInfo")
+        }
+    };
+    before.keys().chain(after.keys()).copied().find(is_changed)
 }
 
 /// The names of the fields that differ, of those that the checks do not read.

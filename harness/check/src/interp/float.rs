@@ -1,4 +1,4 @@
-//! The four floating-point formats, rounding to nearest even. All arithmetic goes through `f64`.
+//! The four floating-point formats, and their values as the host's `f64`.
 
 use super::bits::low_bits;
 
@@ -19,7 +19,7 @@ impl Format {
         }
     }
 
-    const fn fraction_bits(self) -> u8 {
+    pub(crate) const fn fraction_bits(self) -> u8 {
         match self {
             Self::F16 => 10,
             Self::Bf16 => 7,
@@ -28,7 +28,7 @@ impl Format {
         }
     }
 
-    const fn bias(self) -> i32 {
+    pub(crate) const fn bias(self) -> i32 {
         (1 << (self.bits() - self.fraction_bits() - 2)) - 1
     }
 
@@ -36,7 +36,7 @@ impl Format {
         1 << (self.bits() - 1)
     }
 
-    const fn infinity(self) -> u64 {
+    pub(crate) const fn infinity(self) -> u64 {
         low_bits(self.bits() - 1) & !low_bits(self.fraction_bits())
     }
 
@@ -53,29 +53,6 @@ impl Format {
 
     pub(crate) fn is_nan(self, bits: u64) -> bool {
         bits & !self.sign() > self.infinity()
-    }
-
-    pub(crate) fn is_zero(self, bits: u64) -> bool {
-        bits & !self.sign() == 0
-    }
-
-    /// A denormal becomes the zero of its sign.
-    pub(crate) fn flush(self, bits: u64) -> u64 {
-        if bits & self.infinity() == 0 { bits & self.sign() } else { bits }
-    }
-
-    /// The bit of `V_CMP_CLASS`'s mask that this value answers to.
-    pub(crate) fn class(self, bits: u64) -> u32 {
-        if self.is_nan(bits) {
-            return u32::from(bits & self.nan() == self.nan());
-        }
-        let distance = match bits & !self.sign() {
-            0 => 0,
-            magnitude if magnitude == self.infinity() => 3,
-            magnitude if magnitude & self.infinity() == 0 => 1,
-            _ => 2,
-        };
-        if bits & self.sign() == 0 { 6 + distance } else { 5 - distance }
     }
 
     pub(crate) fn decode(self, bits: u64) -> f64 {
@@ -140,57 +117,6 @@ fn power_of_two(exponent: i32) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
 }
 
-/// The fields of the mode register that a function starts with.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct FloatMode {
-    pub ieee: bool,
-    pub clamps_nan_to_zero: bool,
-    pub single: Denormals,
-    pub half_and_double: Denormals,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Denormals {
-    pub flushed_in: bool,
-    pub flushed_out: bool,
-}
-
-impl FloatMode {
-    fn denormals(self, format: Format) -> Denormals {
-        match format {
-            Format::F32 => self.single,
-            Format::F16 | Format::F64 => self.half_and_double,
-            Format::Bf16 => Denormals::default(),
-        }
-    }
-
-    /// LLVM lets a value be flushed anywhere once either direction allows it, so both do here.
-    pub(crate) fn flush(self, format: Format, bits: u64) -> u64 {
-        let Denormals { flushed_in, flushed_out } = self.denormals(format);
-        if flushed_in || flushed_out { format.flush(bits) } else { bits }
-    }
-
-    /// The hardware ignores omod in IEEE mode, and while it keeps denormal results.
-    pub(crate) fn honours_omod(self, format: Format) -> bool {
-        !self.ieee && self.denormals(format).flushed_out
-    }
-
-    /// `omod` is the field's value: 1 doubles, 2 quadruples, 3 halves. A zero loses its sign.
-    pub(crate) fn scale(self, format: Format, bits: u64, omod: u8) -> u64 {
-        let factor = [1.0, 2.0, 4.0, 0.5][usize::from(omod & 3)];
-        let scaled = format.flush(format.encode(format.decode(bits) * factor));
-        if format.is_zero(scaled) { 0 } else { scaled }
-    }
-
-    pub(crate) fn clamp(self, format: Format, bits: u64) -> u64 {
-        match format.decode(bits) {
-            value if value.is_nan() && !self.clamps_nan_to_zero => bits,
-            value if value > 0.0 => format.encode(value.min(1.0)),
-            _ => 0,
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -222,11 +148,5 @@ mod tests {
         let fused = Format::F32.fused(a.into(), b.into(), c.into());
         assert_eq!(fused, u64::from(a.mul_add(b, c).to_bits()));
         assert_ne!(fused, u64::from((a * b + c).to_bits()));
-    }
-
-    #[test]
-    fn classes_run_from_signalling_nan_to_positive_infinity() {
-        let values = [0x7c01, 0x7e00, 0xfc00, 0xbc00, 0x8001, 0x8000, 0, 1, 0x3c00, 0x7c00];
-        assert!(values.map(|bits| Format::F16.class(bits)).into_iter().eq(0..10));
     }
 }

@@ -1,25 +1,38 @@
-//! The lanes that run. Four stand for the whole wave; the others are never active.
+//! The lanes that run. In most trials four stand for the wave, and the others are never active.
 
-use super::bits::mix;
+use super::bits::{low_bits, mix};
 use std::array;
 
-pub(crate) const LANES: usize = 4;
+pub(crate) const SAMPLED_LANES: usize = 4;
+pub(crate) const WAVE_LANES: usize = 64;
 
-/// One operand's value in each lane. A scalar has the same in all.
-pub(crate) type Lanes = [u64; LANES];
+/// Values in each lane, one after another. A scalar has the same in all lanes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Rows<'a> {
+    pub values: &'a [u64],
+    pub lanes: usize,
+}
+
+impl<'a> Rows<'a> {
+    pub(crate) fn of<const N: usize>(rows: &'a [[u64; N]]) -> Self {
+        Self { values: rows.as_flattened(), lanes: N }
+    }
+
+    pub(crate) fn iter(self) -> impl Iterator<Item = &'a [u64]> {
+        self.values.chunks_exact(self.lanes)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct LaneSet(u8);
+pub(crate) struct LaneSet(pub u64);
 
 impl LaneSet {
-    pub(crate) const ALL: Self = Self((1 << LANES) - 1);
-
     pub(crate) fn only(lane: usize) -> Self {
         Self(1 << lane)
     }
 
-    pub(crate) fn from_fn(is_member: impl Fn(usize) -> bool) -> Self {
-        Self((0..LANES).fold(0, |set, lane| set | u8::from(is_member(lane)) << lane))
+    pub(crate) fn filter(self, is_member: impl Fn(usize) -> bool) -> Self {
+        Self(self.iter().fold(0, |set, lane| set | u64::from(is_member(lane)) << lane))
     }
 
     pub(crate) fn contains(self, lane: usize) -> bool {
@@ -31,7 +44,12 @@ impl LaneSet {
     }
 
     pub(crate) fn iter(self) -> impl Iterator<Item = usize> {
-        (0..LANES).filter(move |&lane| self.contains(lane))
+        let mut rest = self.0;
+        std::iter::from_fn(move || {
+            let lane = (rest != 0).then_some(rest.trailing_zeros() as usize);
+            rest &= rest.wrapping_sub(1);
+            lane
+        })
     }
 
     /// With no lane active, the hardware reads lane 0.
@@ -39,60 +57,86 @@ impl LaneSet {
         self.iter().next().unwrap_or(0)
     }
 
-    /// The values with zero in every other lane.
-    pub(crate) fn keep(self, values: &Lanes) -> Lanes {
-        array::from_fn(|lane| if self.contains(lane) { values[lane] } else { 0 })
+    /// Adds the values of these lanes to a running hash.
+    pub(crate) fn digest(self, state: u64, values: &[u64]) -> u64 {
+        self.digest_bits(state, values, !0)
     }
 
-    /// Adds the values of these lanes to a running hash.
-    pub(crate) fn digest(self, state: u64, values: &Lanes) -> u64 {
-        const WEIGHTS: Lanes = [
-            0xa076_1d64_78bd_642f,
-            0xe703_7ed1_a0b4_28db,
-            0x8ebc_6af0_9c88_c6e3,
-            0x5899_65cc_7537_4cc3,
-        ];
-        let weighted = |(value, weight): (u64, u64)| (value ^ value >> 29).wrapping_mul(weight);
-        let terms = self.keep(values).into_iter().zip(WEIGHTS).map(weighted);
-        mix(state, terms.fold(self.0.into(), u64::wrapping_add))
+    pub(crate) fn digest_bits(self, state: u64, values: &[u64], mask: u64) -> u64 {
+        const WEIGHTS: [u64; WAVE_LANES] = {
+            let (mut weights, mut lane) = ([0; WAVE_LANES], 0);
+            while lane < WAVE_LANES {
+                weights[lane] = mix(1, lane as u64) | 1;
+                lane += 1;
+            }
+            weights
+        };
+        let term = |lane: usize| {
+            let value = values[lane] & mask;
+            (value ^ value >> 29).wrapping_mul(WEIGHTS[lane])
+        };
+        mix(state, self.iter().map(term).fold(self.0, u64::wrapping_add))
     }
 }
 
-/// Where in the wave each of the four lanes sits, in rising order.
+/// Where in the wave each lane that runs sits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct LaneMapping([u8; LANES]);
+pub(crate) enum LaneMapping {
+    /// In rising order.
+    Sampled([u8; SAMPLED_LANES]),
+    /// Every lane of a wave of this size.
+    Whole(u8),
+}
 
 impl LaneMapping {
-    pub(crate) const FIRST: Self = Self([0, 1, 2, 3]);
+    pub(crate) const FIRST: Self = Self::Sampled([0, 1, 2, 3]);
 
     /// One lane in each quarter of the wave, so that every bit of a mask gets its turn.
     pub(crate) fn spread(wave_size: u8, seed: u64) -> Self {
-        let quarter = wave_size / LANES as u8;
-        Self(array::from_fn(|lane| lane as u8 * quarter + (seed >> (8 * lane)) as u8 % quarter))
+        let quarter = wave_size / SAMPLED_LANES as u8;
+        let place = |lane: usize| lane as u8 * quarter + (seed >> (8 * lane)) as u8 % quarter;
+        Self::Sampled(array::from_fn(place))
     }
 
     /// For a run with no other lane active, where the order of the lanes does not matter.
     pub(crate) fn first_for(lane: usize) -> Self {
-        let mut mapping = Self::FIRST;
-        mapping.0.swap(0, lane);
-        mapping
+        let mut places = [0, 1, 2, 3];
+        places.swap(0, lane);
+        Self::Sampled(places)
+    }
+
+    pub(crate) fn all(self) -> LaneSet {
+        match self {
+            Self::Sampled(_) => LaneSet(low_bits(SAMPLED_LANES as u8)),
+            Self::Whole(size) => LaneSet(low_bits(size)),
+        }
     }
 
     pub(crate) fn of(self, lane: usize) -> u32 {
-        self.0[lane].into()
+        match self {
+            Self::Sampled(places) => places[lane].into(),
+            Self::Whole(_) => lane as u32,
+        }
     }
 
-    /// The lane that answers for this place in the wave: its own, or else any.
-    pub(crate) fn lane_at(self, lane_id: u64) -> usize {
-        let own = self.0.iter().position(|&own| u64::from(own) == lane_id);
-        own.unwrap_or(lane_id as usize % LANES)
+    /// The lane that sits at this place in the wave.
+    pub(crate) fn find(self, place: u64) -> Option<usize> {
+        match self {
+            Self::Sampled(places) => places.iter().position(|&it| u64::from(it) == place),
+            Self::Whole(size) => (place < size.into()).then_some(place as usize),
+        }
+    }
+
+    /// The lane that answers for this place: its own, or else any.
+    pub(crate) fn lane_at(self, place: u64) -> usize {
+        self.find(place).unwrap_or(place as usize % SAMPLED_LANES)
     }
 
     pub(crate) fn lanes_in(self, mask: u64) -> LaneSet {
-        LaneSet::from_fn(|lane| mask >> self.0[lane] & 1 != 0)
+        self.all().filter(|lane| mask >> self.of(lane) & 1 != 0)
     }
 
     pub(crate) fn mask_of(self, lanes: LaneSet) -> u64 {
-        (0..LANES).fold(0, |mask, lane| mask | u64::from(lanes.contains(lane)) << self.0[lane])
+        lanes.iter().fold(0, |mask, lane| mask | 1 << self.of(lane))
     }
 }

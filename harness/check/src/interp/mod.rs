@@ -4,23 +4,25 @@
 //! weighs what they showed, and `counterexample` makes a counterexample of a trial that failed.
 //! Nothing here takes a meaning from the fold pass, ours or LLVM's.
 
-mod alu;
 mod bits;
 mod counterexample;
 #[cfg(test)]
 mod cross_check;
 mod decode;
+mod dpp;
 mod float;
 mod lanes;
 mod machine;
+mod modifiers;
 mod pair;
 mod program;
+mod semantics;
 mod trials;
 
 pub use counterexample::{Counterexample, Input, Site, Value};
 
 use crate::doubt::Doubt;
-use difftest_mir::{Function, Inst};
+use difftest_mir::{Block, Function, Inst};
 use program::Program;
 
 #[derive(Clone, Debug)]
@@ -104,7 +106,19 @@ fn check_form(before: &Function, after: &Function) -> Result<(), Doubt> {
         }
     }
     let counts = [before, after].map(|function| function.blocks().len());
-    if counts[0] == counts[1] { Ok(()) } else { Err(Doubt::BlockCount(counts)) }
+    if counts[0] != counts[1] {
+        return Err(Doubt::BlockCount(counts));
+    }
+    let differs = |(old, new)| block_attributes(before, old).ne(block_attributes(after, new));
+    let changed = before.blocks().zip(after.blocks()).position(differs);
+    changed.map_or(Ok(()), |block| Err(Doubt::BlockAttributes(block)))
+}
+
+/// Such as `align 16` and `landing-pad`. The name of the IR block is only a hint.
+fn block_attributes(function: &Function, block: Block) -> impl Iterator<Item = &str> {
+    let label = function[block].label.map_or("", |text| &function[text]);
+    let list = label.rsplit_once(" (").and_then(|(_, list)| list.strip_suffix(')'));
+    list.into_iter().flat_map(|it| it.split(", ")).filter(|it| !it.starts_with("%ir-block"))
 }
 
 fn check_control_flow([before, after]: &[Program; 2]) -> Result<(), Doubt> {

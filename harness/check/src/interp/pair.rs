@@ -3,7 +3,6 @@
 //! The output may put anything where the input was undefined. Which bits those are is found by
 //! running the input again with other choices for everything undefined, and seeing what moves.
 
-use super::lanes::{LANES, Lanes};
 use super::machine::{Behaviour, Machine, Observer, PathChooser, SamePath, State, Turn, Undefined};
 use super::program::Program;
 
@@ -85,7 +84,7 @@ impl<'a> Pair<'a> {
         if !same_shape(old, new) {
             return Some(Mismatch { event: 0, place: None, confirmed: old.unsteered.is_none() });
         }
-        let mut loose = self.differed().then(|| vec![[0; LANES]; old.values.len()])?;
+        let mut loose = self.differed().then(|| vec![0; old.values.len()])?;
         let (mut state, limit) = (state.clone(), self.prober.work + PROBE_STEPS);
         // Few other choices may give what a correct rewrite does: a median ignores nearly all.
         if state.undefined != Undefined::Benign {
@@ -106,21 +105,17 @@ impl<'a> Pair<'a> {
     }
 
     pub(crate) fn mismatch_with_nothing_excused(&self) -> Option<Mismatch> {
-        self.first_outside(&vec![[0; LANES]; self.before.behaviour.values.len()])
+        self.first_outside(&vec![0; self.before.behaviour.values.len()])
     }
 
-    fn first_outside(&self, loose: &[Lanes]) -> Option<Mismatch> {
+    fn first_outside(&self, loose: &[u64]) -> Option<Mismatch> {
         let (old, new) = (&self.before.behaviour, &self.after.behaviour);
         old.events.iter().enumerate().find_map(|(number, event)| {
-            let first = event.values.start as usize;
-            let places =
-                (0..event.values.len()).flat_map(|it| (0..LANES).map(move |lane| (it, lane)));
-            let place = places.into_iter().find_map(|(operand, lane)| {
-                let [old, new, loose] =
-                    [&old.values[..], &new.values[..], loose].map(|it| it[first + operand][lane]);
+            let place = event.values.clone().enumerate().find_map(|(nth, at)| {
                 // A choice of successor is a number, not a row of bits.
-                let loose = if event.key.is_none() && loose != 0 { !0 } else { loose };
-                let wrong = (old ^ new) & !loose;
+                let loose = if event.key.is_none() && loose[at] != 0 { !0 } else { loose[at] };
+                let wrong = (old.values[at] ^ new.values[at]) & !loose;
+                let (operand, lane) = (nth / old.lanes, nth % old.lanes);
                 (wrong != 0).then(|| Difference {
                     operand,
                     lane,
@@ -143,21 +138,19 @@ impl<'a> Pair<'a> {
             let state = State { undefined: Undefined::Probe(probe), ..state.clone() };
             self.after.run(&state, &mut SamePath(self.turns.iter()), &mut ());
             let behaviour = &self.after.behaviour;
-            Some(
-                behaviour.values(behaviour.events.get(event)?).get(place.operand)?[place.lane]
-                    >> place.bit
-                    & 1,
-            )
+            let values =
+                behaviour.values(behaviour.events.get(event)?).iter().nth(place.operand)?;
+            Some(values[place.lane] >> place.bit & 1)
         });
         bits[0] != bits[1]
     }
 
     /// Marks the observed bits of the input that a probe changes.
-    fn loosen(&mut self, probe: &State, loose: &mut [Lanes]) {
+    fn loosen(&mut self, probe: &State, loose: &mut [u64]) {
         self.prober.run(probe, &mut SamePath(self.turns.iter()), &mut ());
         let values = self.before.behaviour.values.iter().zip(&self.prober.behaviour.values);
         for (loose, (seen, probed)) in loose.iter_mut().zip(values) {
-            (0..LANES).for_each(|lane| loose[lane] |= seen[lane] ^ probed[lane]);
+            *loose |= seen ^ probed;
         }
     }
 }

@@ -3,11 +3,12 @@
 //! Everything that a step reads lives in a 32-bit slot, constants too. All the ways to spell an
 //! operand (subregisters, op_sel, SDWA selects, neg and abs) end as one [`Source`].
 
-use super::alu::Operation;
 use super::bits::{mix, mix_all};
-use super::float::{FloatMode, Format};
+use super::dpp::Dpp;
+use super::float::Format;
+use super::semantics::{ModeRules, Operation};
 use difftest_amdgpu::{Opcode, Release, SourceModifiers};
-use difftest_mir::Inst;
+use difftest_mir::{Inst, InstFlags};
 use std::ops::Range;
 
 pub(crate) type Slot = u32;
@@ -23,16 +24,34 @@ pub(crate) mod slot {
     pub(crate) const UNDEFINED: Slot = 2;
     pub(crate) const EXEC_LO: Slot = 3;
     pub(crate) const EXEC_HI: Slot = 4;
+    pub(crate) const MODE: Slot = 5;
+    /// Each lane's place in the wave.
+    pub(crate) const LANE_ID: Slot = 6;
 }
 
 /// What a slot stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Home {
     Constant(u32),
     /// The place of a 32-bit register on the line of all physical registers.
     Physical(u32),
     /// A part of a virtual register, or a temporary.
     Virtual,
+    /// A constant on which the sources disagree. The first is taken, and the bits in which the
+    /// second differs from it convict nobody.
+    Either(u32, u32),
+    Address(Address),
+}
+
+/// The low word of an address that is not settled until later in the pipeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Address {
+    /// A stack object has this alignment and no more, and lies somewhere in the page at `base`.
+    Stack { index: i32, base: u32, alignment: u32 },
+    /// So far from the start of the frame.
+    Argument(u32),
+    /// Nothing says how a global is aligned.
+    Global { key: u64, aligned: u32 },
 }
 
 /// Up to 64 bits, from bit `shift` of two slots side by side.
@@ -90,6 +109,8 @@ pub(crate) enum View {
     Halves(SourceModifiers),
     /// A mask, of which each lane takes its own bit.
     LaneBit,
+    /// The mode register, which is no operand of the operation. It is listed where it can change.
+    Mode,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -154,6 +175,8 @@ pub(crate) enum Role {
     Flag,
     /// The operation's flag in one bit for each active lane, and zero for the others.
     LaneMask,
+    /// A `vreg_1`: a mask in which, as in a VGPR, inactive lanes keep what they had.
+    LaneBits,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -189,7 +212,7 @@ impl Dest {
 pub(crate) struct Finish {
     pub omod: u8,
     pub clamp: bool,
-    pub no_signed_zeros: bool,
+    pub flags: InstFlags,
 }
 
 /// An uninterpreted function of the operands' values.
@@ -201,6 +224,9 @@ pub(crate) struct Opaque {
     pub commutes: bool,
     pub depends: Depends,
     pub side_effects: SideEffects,
+    /// Whether it may ignore bits of its operands, or give only some values, in ways that are not
+    /// modelled. A difference that depends on it then convicts nobody.
+    pub is_guess: bool,
 }
 
 /// What an uninterpreted result depends on, besides the operands in its own lane.
@@ -208,6 +234,8 @@ pub(crate) struct Opaque {
 pub(crate) enum Depends {
     Nothing,
     LaneNumber,
+    /// A load that gives each lane its own value only if the memory turns out to be private.
+    PerhapsLaneNumber,
     OtherLanes,
 }
 
@@ -215,11 +243,15 @@ pub(crate) enum Depends {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum SideEffects {
     None,
-    /// Its result depends on the side effects so far.
+    /// Its result depends on memory.
     Reads,
-    /// It is a side effect, and is observed with its operands.
+    /// A side effect that leaves memory alone. Like the rest, it is observed with its operands.
+    Signals,
+    /// One after which memory may hold anything.
     Acts,
-    /// A side effect that writes memory.
+    /// A volatile or atomic access, or a fence.
+    Orders,
+    /// Any other write of memory.
     Stores,
     /// A side effect that ends the run.
     Returns,
@@ -228,6 +260,10 @@ pub(crate) enum SideEffects {
 impl SideEffects {
     pub(crate) fn is_observed(self) -> bool {
         !matches!(self, Self::None | Self::Reads)
+    }
+
+    pub(crate) fn may_change_memory(self) -> bool {
+        matches!(self, Self::Acts | Self::Orders | Self::Stores)
     }
 }
 
@@ -256,6 +292,10 @@ pub(crate) enum Action {
     ReadLane,
     /// `c`, with `a` in lane `b`.
     WriteLane,
+    /// Gives each lane the `a` of another, and then whether the lane is to be written.
+    Shuffle(Dpp),
+    /// A move that tells a later pass which lanes need the value, as WQM does.
+    Mark(Opcode),
     Opaque(Opaque),
     Branch(When, u32),
 }
@@ -271,8 +311,18 @@ impl Action {
 
     /// Whether it makes a new value from its operands, and nothing else.
     pub(crate) fn computes(&self) -> bool {
-        let lanes = matches!(self, Self::ReadLane | Self::WriteLane);
+        let lanes =
+            matches!(self, Self::ReadLane | Self::WriteLane | Self::Shuffle(_) | Self::Mark(_));
         lanes || matches!(self, Self::Compute(_) | Self::Opaque(_)) && !self.is_observed()
+    }
+
+    /// Whether the trials can only stand in for its results, so that they are no evidence on a
+    /// rewrite that adds or removes it.
+    pub(crate) fn is_inexact(&self) -> bool {
+        match self {
+            Self::Compute(operation) => operation.op.is_approximate(),
+            _ => matches!(self, Self::Opaque(_) | Self::Mark(_)),
+        }
     }
 
     /// Equal for actions that make the same of the same operands.
@@ -283,6 +333,8 @@ impl Action {
             Self::Compute(operation) => operation.identity(),
             Self::ReadLane => 2,
             Self::WriteLane => 3,
+            Self::Shuffle(dpp) => mix(2, dpp.code()),
+            Self::Mark(opcode) => mix(3, opcode.index() as u64),
             Self::Opaque(opaque) => opaque.key,
             Self::Branch(when, block) => mix(4 + when as u64, block.into()),
         }
@@ -341,7 +393,7 @@ pub(crate) struct Program {
     pub sources: Vec<Source>,
     pub dests: Vec<Dest>,
     pub homes: Vec<Home>,
-    pub mode: FloatMode,
+    pub mode: ModeRules,
     pub wave_size: u8,
     pub release: Release,
 }
@@ -373,6 +425,21 @@ impl Program {
         self.homes.iter().filter_map(|home| match home {
             Home::Constant(value) => Some(*value),
             _ => None,
+        })
+    }
+
+    /// Whether four lanes can hide what it does: it moves values between lanes, or counts them.
+    pub(crate) fn needs_whole_wave(&self) -> bool {
+        use super::semantics::Op::*;
+        self.steps.iter().any(|step| match step.action {
+            Action::Shuffle(_) | Action::WriteLane => true,
+            Action::ReadLane => step.sources.len() > 1,
+            Action::Compute(operation) => {
+                matches!(operation.op, CountOnesBelow | WholeQuads | QuadMask)
+                    || step.reach == Reach::Scalar
+                        && matches!(operation.op, CountOnes | CountZeros | TrailingOnes)
+            }
+            _ => false,
         })
     }
 

@@ -9,7 +9,7 @@ fn it_reads_as_a_short_argument() {
         %9:vgpr_32 = V_MUL_F32_e32 1073741824, %2;f",
     );
     let expected = "$vgpr0 = 0x3f800000 (1.0)
-%2:vgpr_32 = V_ADD_F32_e64 0, %0, 0, 1065353216, 0, 0, implicit $mode, implicit $exec
+%2:vgpr_32 = nofpexcept V_ADD_F32_e64 0, %0, 0, 1065353216, 0, 0, implicit $mode, implicit $exec
 %2 in lane 0 is 0x40000000 (2.0), not 0x3f800000 (1.0)
 It shows at `S_ENDPGM 0, implicit %3` in bb.0, whose %3 is 0x40800000 (4.0), not 0x40000000 (2.0).";
     assert_eq!(miscompile("gfx900", &body).to_string(), expected);

@@ -5,7 +5,7 @@ const OMOD_MODE: &str = "machineFunctionInfo:
   mode: { ieee: false, fp32-input-denormals: false, fp32-output-denormals: false }\n";
 
 /// Writes out what a body leaves to be understood: the first block's header, and the implicit
-/// operands that `;e` (exec) and `;f` (mode and exec) stand for.
+/// operands that `;e` (exec) and `;f` (mode and exec, and the flag `nofpexcept`) stand for.
 fn function(gpu: &str, body: &str) -> Function {
     let (cpu, option) = gpu.split_once(' ').unwrap_or((gpu, ""));
     let (header, features) = if option == "omod" { (OMOD_MODE, "") } else { ("", option) };
@@ -14,8 +14,10 @@ fn function(gpu: &str, body: &str) -> Function {
     if !body.trim_start().starts_with("bb.0") {
         text += "  bb.0:\n";
     }
-    let body = body.replace(";f", ", implicit $mode;e").replace(";e", ", implicit $exec");
     for line in body.lines().map(str::trim) {
+        let flags = if line.contains(";f") { "= nofpexcept " } else { "= " };
+        let line = line.replacen("= ", flags, 1).replace(";f", ", implicit $mode;e");
+        let line = line.replace(";e", ", implicit $exec");
         text += &format!("{}{line}\n", if line.starts_with("bb.") { "  " } else { "    " });
     }
     let options = ReadOptions { triple: "amdgcn", cpu, features, ..ReadOptions::default() };

@@ -55,6 +55,17 @@ impl<'a> Attributes<'a> {
         self.keywords.iter().copied()
     }
 
+    /// Those that are strings, and the keywords about floats. llc respells some of the others.
+    pub(crate) fn for_code_generation(&self) -> Vec<String> {
+        let is_listed =
+            |key: &str| key.contains('-') || matches!(key, "strictfp" | "denormal_fpenv");
+        let pairs = self.pairs.iter().filter(|(key, _)| is_listed(key));
+        let pairs =
+            pairs.map(|(key, value)| format!("{key}={value}").trim_end_matches('=').to_owned());
+        let convention = Some(self.calling_convention).filter(|it| !it.is_empty());
+        pairs.chain(convention.map(str::to_owned)).collect()
+    }
+
     pub(crate) fn get(&self, key: &str) -> Option<&'a str> {
         self.pairs.iter().rev().find(|(found, _)| *found == key).map(|(_, value)| *value)
     }

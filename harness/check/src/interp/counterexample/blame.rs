@@ -1,11 +1,10 @@
 //! Walks back from an observed difference, on both sides at once, to where it begins.
 
 use super::log::{Log, Spot, Write};
-use crate::interp::alu::Op;
 use crate::interp::bits::{low_bits, mix_all};
-use crate::interp::lanes::LaneMapping;
-use crate::interp::program::{Action, Dest, Home, Rest, View};
-use difftest_amdgpu::OpcodeFlags;
+use crate::interp::program::{Action, Dest, Home, Rest, SideEffects, View};
+use crate::interp::semantics::Op;
+use difftest_amdgpu::{OpcodeFlags, OperandName};
 use rustc_hash::FxHashMap;
 
 pub(super) struct Blame {
@@ -26,7 +25,6 @@ pub(super) enum Excuse {
 
 pub(super) struct Walker<'a> {
     logs: &'a [Log<'a>; 2],
-    mapping: LaneMapping,
     /// How often each side made each result, by its signature.
     counts: FxHashMap<u64, [u32; 2]>,
 }
@@ -34,7 +32,7 @@ pub(super) struct Walker<'a> {
 fn signature(log: &Log, write: Write) -> u64 {
     let (step, lanes) = (log.step(write.entry), log.entry(write.entry).lanes);
     let bits = low_bits(log.dest(write).field.bits);
-    let value = lanes.digest(step.block.into(), &log.value(write).map(|value| value & bits));
+    let value = lanes.digest_bits(step.block.into(), log.value(write), bits);
     if step.action.is_move() {
         let slot = log.sources(write.entry)[write.result as usize].field.slots[0];
         let is_constant = matches!(log.program.homes[slot as usize], Home::Constant(_));
@@ -56,6 +54,21 @@ fn leaves_in_high_half(log: &Log, spot: Spot) -> bool {
     leaves && spot.bit % 32 >= 16 && matches!(log.program.homes[slot as usize], Home::Physical(_))
 }
 
+fn operand_name(log: &Log, entry: u32, nth: usize) -> Option<OperandName> {
+    let position = usize::from(log.sources(entry)[nth].operand?);
+    log.step(entry).origin?.1.desc(log.program.release).operands().get(position)?.name
+}
+
+fn is_data(log: &Log, entry: u32, nth: usize) -> bool {
+    use OperandName::{Data0, Data1, Vdata};
+    matches!(operand_name(log, entry, nth), Some(Vdata | Data0 | Data1))
+}
+
+fn is_address(log: &Log, entry: u32, nth: usize) -> bool {
+    use OperandName::{Addr, Saddr, Sbase, Soffset, Srsrc, Vaddr};
+    matches!(operand_name(log, entry, nth), Some(Addr | Saddr | Sbase | Soffset | Srsrc | Vaddr))
+}
+
 fn zeroes_high_half(dest: &Dest) -> bool {
     (dest.field.shift, dest.field.bits, dest.rest) == (0, 16, Rest::Zeroed)
 }
@@ -67,7 +80,7 @@ fn keeps_halves_apart(action: Action) -> bool {
 }
 
 impl<'a> Walker<'a> {
-    pub(super) fn new(logs: &'a [Log<'a>; 2], mapping: LaneMapping) -> Self {
+    pub(super) fn new(logs: &'a [Log<'a>; 2]) -> Self {
         let mut counts: FxHashMap<u64, [u32; 2]> = FxHashMap::default();
         for (side, log) in logs.iter().enumerate() {
             for entry in 0..log.entries.len() as u32 {
@@ -76,7 +89,12 @@ impl<'a> Walker<'a> {
                 }
             }
         }
-        Self { logs, mapping, counts }
+        Self { logs, counts }
+    }
+
+    /// Whether the other side made no such result.
+    pub(super) fn is_unpaired(&self, side: usize, write: Write) -> bool {
+        self.counts[&signature(&self.logs[side], write)][1 - side] == 0
     }
 
     /// Whether the input made the same value in the same way. Moves of one value are too common to
@@ -111,6 +129,9 @@ impl<'a> Walker<'a> {
             };
             if rightly_made.is_some_and(is_undefined) || old.is_unwritten(blame.read[0]) {
                 return Err(Excuse::Undefined(blame.read[1].entry));
+            }
+            if rightly_made.is_some_and(|load| self.is_forwarded(load, blame.read[1])) {
+                return Err(Excuse::Moved(blame.read[1].entry));
             }
             let alike = |wrong: Write| {
                 let same_size = |it: &Write| old.dest(*it).field.bits == new.dest(wrong).field.bits;
@@ -151,12 +172,26 @@ impl<'a> Walker<'a> {
         }
     }
 
+    /// Whether the output has, in place of the input's load, what an earlier store wrote.
+    fn is_forwarded(&self, load: Write, read: Spot) -> bool {
+        let [old, new] = self.logs;
+        let has = |entry: u32, wanted: SideEffects| matches!(old.step(entry).action, Action::Opaque(it) if it.side_effects == wanted);
+        let value = new.operand(read.entry, read.operand)[read.lane];
+        let stores_value = |entry: u32| {
+            let is_data = |nth: &usize| is_data(old, entry, *nth);
+            let mut data = (0..old.sources(entry).len()).filter(is_data);
+            data.any(|nth| old.operand(entry, nth)[read.lane] as u32 == value as u32)
+        };
+        has(load.entry, SideEffects::Reads)
+            && (0..load.entry).any(|entry| has(entry, SideEffects::Stores) && stores_value(entry))
+    }
+
     fn reads_lane_that_is_off(&self, entry: u32) -> bool {
         let (old, exec) = (&self.logs[0], self.logs[0].entry(entry).exec);
         matches!(old.step(entry).action, Action::ReadLane)
             && match old.sources(entry).len() {
                 1 => exec.is_empty(),
-                _ => !exec.contains(self.mapping.lane_at(old.operand(entry, 1)[0])),
+                _ => !exec.contains(old.mapping.lane_at(old.operand(entry, 1)[0])),
             }
     }
 
@@ -164,28 +199,20 @@ impl<'a> Walker<'a> {
         self.logs[0].entry(entries[0]).lanes == self.logs[1].entry(entries[1]).lanes
     }
 
-    /// An uninterpreted opcode may be right with two operands swapped, or with an offset changed
-    /// along with the register that it is added to.
+    /// An uninterpreted opcode may be right with two operands swapped or negated, or with one part
+    /// of an address changed along with another.
     fn check_compensation(&self, entries: [u32; 2], lane: usize) -> Result<(), Excuse> {
-        let [old, new] = self.logs;
+        let new = &self.logs[1];
         if !matches!(new.step(entries[1]).action, Action::Opaque(_)) {
             return Ok(());
         }
-        let differing = self.differing(entries, lane).unwrap_or_default();
-        let is_setting =
-            |[_, spot]: &[Spot; 2]| new.sources(spot.entry)[spot.operand].view == View::Setting;
-        let sum = |side: usize, log: &Log| {
-            let digests = differing.iter().map(|it| {
-                log.entry(entries[side])
-                    .lanes
-                    .digest(0, log.operand(entries[side], it[side].operand))
-            });
-            digests.fold(0, u64::wrapping_add)
-        };
+        let mut differing: Vec<Spot> =
+            self.differing(entries, lane).into_iter().flatten().map(|it| it[1]).collect();
+        differing.dedup_by_key(|spot| new.sources(spot.entry)[spot.operand].operand);
+        let is_setting = |spot: &Spot| new.sources(spot.entry)[spot.operand].view == View::Setting;
+        let addresses = differing.iter().filter(|it| is_address(new, it.entry, it.operand)).count();
         let is_alu = !new.step(entries[1]).action.is_observed();
-        if differing.len() > 1
-            && (differing.iter().any(is_setting) || is_alu && sum(0, old) == sum(1, new))
-        {
+        if differing.len() > 1 && (is_alu || addresses > 1 || differing.iter().any(is_setting)) {
             return Err(Excuse::Rearranged(entries[1]));
         }
         Ok(())
@@ -225,8 +252,8 @@ impl<'a> Walker<'a> {
         let active = self.logs[1].entry(entries[1]).lanes;
         std::iter::once(lane).filter(|&it| active.contains(it)).chain(active.iter()).find_map(
             |lane| {
-                let wrong =
-                    (old[lane] ^ new[lane]) & if is_mask { 1 << self.mapping.of(lane) } else { !0 };
+                let own = if is_mask { 1 << self.logs[1].mapping.of(lane) } else { !0 };
+                let wrong = (old[lane] ^ new[lane]) & own;
                 let spot = |side: usize| Spot {
                     entry: entries[side],
                     operand: operands[side],

@@ -3,13 +3,15 @@
 use super::blame::Blame;
 use super::log::{Log, Spot, Write};
 use super::report::{Counterexample, Input, Site, Value};
-use super::slice::Unknown;
+use super::slice::{self, Reached};
 use crate::doubt::Quote;
 use crate::interp::decode::register_at;
+use crate::interp::lanes::LaneMapping;
 use crate::interp::machine::{State, Turn};
-use crate::interp::program::{Action, Field, Home, MicroOp, Reach};
+use crate::interp::program::{Action, Address, Field, Home, MicroOp, Reach};
 use difftest_amdgpu::SubReg;
 use difftest_mir::{Function, Operand, Reg, print_inst};
+use std::collections::BTreeSet;
 
 const MOST_INPUTS: usize = 16;
 const MOST_BLOCKS: usize = 24;
@@ -34,7 +36,7 @@ impl Describer<'_> {
         &self,
         blame: &Blame,
         observed: [Spot; 2],
-        unknowns: &[Unknown],
+        slice: &[Reached],
         turns: &[Turn],
     ) -> Option<Counterexample> {
         let [old, new] = self.logs;
@@ -74,10 +76,12 @@ impl Describer<'_> {
                 "It shows at {step}, whose {name}{lane} is {actual}, not {expected}."
             ));
         }
+        notes.extend(self.stack_note(slice, observed));
         notes.extend(self.lanes_note());
         notes.extend(path_note(turns));
 
-        let mut inputs: Vec<Input> = unknowns.iter().flat_map(|&it| self.inputs(it)).collect();
+        let mut inputs: Vec<Input> =
+            slice::unknowns(self.logs, slice).into_iter().flat_map(|it| self.inputs(it)).collect();
         if inputs.len() > MOST_INPUTS {
             inputs.sort_by_key(|input| input.value.bits() == 0);
             let rest = inputs.split_off(MOST_INPUTS);
@@ -170,7 +174,7 @@ impl Describer<'_> {
     }
 
     /// One for each active lane, unless they agree.
-    fn inputs(&self, unknown: Unknown) -> Vec<Input> {
+    fn inputs(&self, unknown: Reached) -> Vec<Input> {
         let (log, write) = (&self.logs[unknown.side], unknown.write);
         let mut name = self.result_name(unknown.side, write);
         name.extend(log.step(write.entry).origin.map(|(_, opcode)| format!(" (from {opcode})")));
@@ -191,7 +195,28 @@ impl Describer<'_> {
         active.into_iter().map(in_lane).collect()
     }
 
+    /// Where the stack objects are that the difference depends on.
+    fn stack_note(&self, slice: &[Reached], observed: [Spot; 2]) -> Option<String> {
+        let readers = slice.iter().map(|it| (it.side, it.write.entry));
+        let homes = readers.chain([(1, observed[1].entry)]).flat_map(|(side, entry)| {
+            let log = &self.logs[side];
+            log.sources(entry).iter().map(|it| log.program.homes[it.field.slots[0] as usize])
+        });
+        let place = |home: Home| match home {
+            Home::Address(address @ Address::Stack { index, .. }) => {
+                Some(format!("%stack.{index} is at {:#x}.", self.state.address(address)))
+            }
+            _ => None,
+        };
+        let places: BTreeSet<String> = homes.filter_map(place).collect();
+        places.into_iter().reduce(|all, it| all + " " + &it)
+    }
+
     fn lanes_note(&self) -> Option<String> {
+        if matches!(self.state.mapping, LaneMapping::Whole(_)) && self.state.exec.iter().count() > 8
+        {
+            return Some(format!("At the entry, exec is {:#x}.", self.state.exec.0));
+        }
         let lanes: Vec<String> =
             self.state.exec.iter().map(|it| self.state.mapping.of(it).to_string()).collect();
         (lanes.len() > 1).then(|| format!("Lanes {} are active at the entry.", lanes.join(", ")))

@@ -1,10 +1,10 @@
-//! Runs whose side effects differ in number, kind or order. Memory is not modelled, so this is a
-//! fault only when the last word on an address is lost.
+//! Runs whose side effects differ in number, kind or order. That is a fault when the last store to
+//! an address is lost, or an access that has to stay. Otherwise it is only a doubt.
 
 use super::describe::{quote, text};
 use super::report::{Counterexample, Site, Value};
 use crate::doubt::Doubt;
-use crate::interp::lanes::Lanes;
+use crate::interp::lanes::Rows;
 use crate::interp::machine::{Event, Machine};
 use crate::interp::pair::Pair;
 use crate::interp::program::{Action, MicroOp, SideEffects};
@@ -16,15 +16,18 @@ fn step<'a>(machine: &Machine<'a>, event: &Event) -> Option<&'a MicroOp> {
     machine.program.steps.get(event.step as usize)
 }
 
+fn is_of_kind(machine: &Machine, event: &Event, kind: SideEffects) -> bool {
+    step(machine, event)
+        .is_some_and(|it| matches!(it.action, Action::Opaque(it) if it.side_effects == kind))
+}
+
 fn stores(machine: &Machine, event: &Event) -> bool {
-    step(machine, event).is_some_and(
-        |it| matches!(it.action, Action::Opaque(it) if it.side_effects == SideEffects::Stores),
-    )
+    is_of_kind(machine, event, SideEffects::Stores)
 }
 
 /// The events of one run that the other does not have, in whatever order.
 fn extra<'a>(one: &'a Machine, other: &Machine) -> Vec<&'a Event> {
-    let mut counts: FxHashMap<(Option<u64>, &[Lanes]), u32> = FxHashMap::default();
+    let mut counts: FxHashMap<(Option<u64>, Rows), u32> = FxHashMap::default();
     for event in &other.behaviour.events {
         *counts.entry((event.key, other.behaviour.values(event))).or_default() += 1;
     }
@@ -44,7 +47,7 @@ pub(super) fn are_reordered(pair: &Pair) -> bool {
 }
 
 /// A store's operands other than its data.
-fn address(machine: &Machine, event: &Event) -> Vec<Lanes> {
+fn address<'a>(machine: &'a Machine, event: &Event) -> Vec<&'a [u64]> {
     let Some((step, (_, opcode))) = step(machine, event).and_then(|it| Some((it, it.origin?)))
     else {
         return Vec::new();
@@ -52,10 +55,10 @@ fn address(machine: &Machine, event: &Event) -> Vec<Lanes> {
     let name = |position: u16| {
         opcode.desc(machine.program.release).operands().get(usize::from(position))?.name
     };
-    let operands = machine.program.sources(step).iter().zip(machine.behaviour.values(event));
+    let operands = machine.program.sources(step).iter().zip(machine.behaviour.values(event).iter());
     operands
         .filter(|(it, _)| !matches!(it.operand.and_then(name), Some(Vdata | Data0 | Data1)))
-        .map(|it| *it.1)
+        .map(|it| it.1)
         .collect()
 }
 
@@ -66,23 +69,30 @@ pub(super) fn explain(functions: [&Function; 2], pair: &Pair) -> Result<Countere
         events.iter().find_map(|it| step(machine, it)).map(|step| quote(functions, side, step))
     };
     let reason = Doubt::SideEffects { lost: first(0, old, &lost), added: first(1, new, &added) };
-    let lost_store =
-        lost.last().filter(|&&it| added.is_empty() && stores(old, it) && is_final(old, it));
+    let has_lanes = |event: &Event| old.behaviour.values(event).values.iter().any(|&it| it != 0);
+    let lost_kind = lost.last().filter(|_| added.is_empty()).and_then(|&event| {
+        if is_of_kind(old, event, SideEffects::Orders) && has_lanes(event) {
+            Some((SideEffects::Orders, "the count of volatile and atomic accesses so far"))
+        } else {
+            let is_needed = stores(old, event) && is_final(old, event);
+            is_needed.then_some((SideEffects::Stores, "the count of stores so far"))
+        }
+    });
     let last = new.behaviour.events.last().and_then(|it| step(new, it));
-    let (Some(_), Some((last, (inst, _)))) =
-        (lost_store, last.and_then(|it| Some((it, it.origin?))))
+    let (Some((kind, what)), Some((last, (inst, _)))) =
+        (lost_kind, last.and_then(|it| Some((it, it.origin?))))
     else {
         return Err(reason);
     };
     let count = |machine: &Machine| {
         Value::new(
-            machine.behaviour.events.iter().filter(|it| stores(machine, it)).count() as u64,
+            machine.behaviour.events.iter().filter(|it| is_of_kind(machine, it, kind)).count()
+                as u64,
             32,
             None,
         )
     };
-    let wrong =
-        Site { inst, text: text(functions[1], last), what: "the count of stores so far".into() };
+    let wrong = Site { inst, text: text(functions[1], last), what: what.into() };
     let notes = vec![format!("In every lane that gets there, {reason}.")];
     Ok(Counterexample {
         inputs: Vec::new(),
@@ -100,5 +110,5 @@ fn is_final(machine: &Machine, store: &Event) -> bool {
     let others =
         machine.behaviour.events.iter().filter(|it| it.time != store.time && stores(machine, it));
     let is_elsewhere = |other: &Event| other.key == store.key && address(machine, other) != own;
-    own.iter().flatten().any(|&bits| bits != 0) && others.into_iter().all(is_elsewhere)
+    own.iter().copied().flatten().any(|&bits| bits != 0) && others.into_iter().all(is_elsewhere)
 }

@@ -1,9 +1,10 @@
 //! A full record of one run, in which each value that is read leads to the step that wrote it.
 
-use crate::interp::lanes::{LANES, LaneSet, Lanes};
+use crate::interp::lanes::{LaneMapping, LaneSet, SAMPLED_LANES};
 use crate::interp::machine::{Executed, Observer};
-use crate::interp::program::{Dest, Home, MicroOp, Program, Reach, Rest, Source, View};
+use crate::interp::program::{Dest, Home, MicroOp, Program, Reach, Rest, Source, View, slot};
 use difftest_amdgpu::SourceModifiers;
+use smallvec::{SmallVec, smallvec};
 
 /// One execution of a step.
 pub(super) struct Entry {
@@ -32,10 +33,13 @@ pub(super) struct Spot {
 }
 
 /// Who last wrote each half of a slot, in each lane.
-type Writers = [[Option<Write>; 2]; LANES];
+type Writers = SmallVec<[[Option<Write>; 2]; SAMPLED_LANES]>;
+/// A value in each lane.
+type Lanes = SmallVec<[u64; SAMPLED_LANES]>;
 
 pub(super) struct Log<'a> {
     pub program: &'a Program,
+    pub mapping: LaneMapping,
     pub entries: Vec<Entry>,
     reads: Vec<(Lanes, [Writers; 2])>,
     writes: Vec<Lanes>,
@@ -46,7 +50,7 @@ impl Observer for Log<'_> {
     fn executed(&mut self, program: &Program, executed: &Executed) {
         let (step, entry) = (&program.steps[executed.step], self.entries.len() as u32);
         let (first_read, first_write) = (self.reads.len(), self.writes.len());
-        let (lanes, exec, seeds) = (executed.lanes, executed.exec, executed.seeds);
+        let (lanes, exec, seeds) = (executed.lanes, executed.exec, executed.seeds.into());
         self.entries.push(Entry {
             step: executed.step,
             lanes,
@@ -55,16 +59,16 @@ impl Observer for Log<'_> {
             first_read,
             first_write,
         });
-        for (source, values) in program.sources(step).iter().zip(executed.operands) {
-            let writers = source.field.slots.map(|slot| self.writers[slot as usize]);
-            self.reads
-                .push((*values, if source.field.undef { Default::default() } else { writers }));
+        for (source, values) in program.sources(step).iter().zip(executed.operands.iter()) {
+            let slots = if source.field.undef { [slot::UNDEFINED; 2] } else { source.field.slots };
+            self.reads.push((values.into(), slots.map(|slot| self.writers[slot as usize].clone())));
         }
-        for (result, (dest, values)) in (0..).zip(program.dests(step).iter().zip(executed.results))
+        for (result, (dest, values)) in
+            (0..).zip(program.dests(step).iter().zip(executed.results.iter()))
         {
-            self.writes.push(*values);
+            self.writes.push(values.into());
             let write = Some(Write { entry, result });
-            for lane in (if dest.vector { lanes } else { LaneSet::ALL }).iter() {
+            for lane in (if dest.vector { lanes } else { self.mapping.all() }).iter() {
                 if dest.field.bits < 32 && dest.rest != Rest::Kept {
                     let rest = write.filter(|_| dest.rest != Rest::Undefined);
                     self.writers[dest.field.slots[0] as usize][lane] = [rest; 2];
@@ -78,9 +82,13 @@ impl Observer for Log<'_> {
 }
 
 impl<'a> Log<'a> {
-    pub(super) fn new(program: &'a Program) -> Self {
-        let writers = vec![Writers::default(); program.homes.len()];
-        Self { program, entries: Vec::new(), reads: Vec::new(), writes: Vec::new(), writers }
+    pub(super) fn pair(programs: &'a [Program; 2], mapping: LaneMapping) -> [Self; 2] {
+        programs.each_ref().map(|program| {
+            let unwritten = smallvec![[None; 2]; mapping.all().iter().count()];
+            let writers = vec![unwritten; program.homes.len()];
+            let (entries, reads, writes) = Default::default();
+            Self { program, mapping, entries, reads, writes, writers }
+        })
     }
 
     pub(super) fn entry(&self, entry: u32) -> &Entry {
@@ -99,11 +107,11 @@ impl<'a> Log<'a> {
         &self.program.dests(self.step(write.entry))[write.result as usize]
     }
 
-    pub(super) fn operand(&self, entry: u32, operand: usize) -> &Lanes {
+    pub(super) fn operand(&self, entry: u32, operand: usize) -> &[u64] {
         &self.reads[self.entry(entry).first_read + operand].0
     }
 
-    pub(super) fn value(&self, write: Write) -> &Lanes {
+    pub(super) fn value(&self, write: Write) -> &[u64] {
         &self.writes[self.entry(write.entry).first_write + write.result as usize]
     }
 
@@ -117,6 +125,15 @@ impl<'a> Log<'a> {
             field.halves().filter_map(move |(word, half)| writers[word][lane][half])
         };
         self.entry(entry).lanes.iter().flat_map(in_lane)
+    }
+
+    /// The same writes, followed back through moves.
+    pub(super) fn makers(&self, entry: u32, operand: usize) -> impl Iterator<Item = Write> {
+        let bits = self.sources(entry)[operand].field.bits;
+        let spots = self.entry(entry).lanes.iter().flat_map(move |lane| {
+            (0..bits).step_by(16).map(move |bit| Spot { entry, operand, lane, bit })
+        });
+        spots.filter_map(|spot| self.history(spot).pop())
     }
 
     /// Whether the entry read a register that no step had written in this lane. Whole-wave code

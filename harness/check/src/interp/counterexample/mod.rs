@@ -3,6 +3,7 @@
 mod blame;
 mod describe;
 mod effects;
+mod guesses;
 mod log;
 mod report;
 mod shrink;
@@ -13,14 +14,14 @@ pub use report::{Counterexample, Input, Site, Value};
 
 use super::machine::{EdgeCoverage, PathChooser, State, Style, draw_key};
 use super::pair::{ALL_PROBES, Mismatch, Pair};
-use super::program::{Action, MicroOp, Program};
-use crate::doubt::Doubt;
+use super::program::{Action, Program};
+use crate::doubt::{Doubt, Quote};
 use blame::{Excuse, Walker};
 use describe::Describer;
 use difftest_mir::Function;
 use log::{Log, Spot};
 use rustc_hash::FxHashMap;
-use slice::Unknown;
+use slice::Reached;
 
 pub(crate) struct Case<'a> {
     pub functions: [&'a Function; 2],
@@ -30,11 +31,16 @@ pub(crate) struct Case<'a> {
     pub visit_limit: u32,
 }
 
-pub(crate) fn on_steered_path(functions: [&Function; 2], pair: &Pair, mismatch: Mismatch) -> Doubt {
+/// The output's side effect that gets another value, unless the side effects themselves differ.
+pub(crate) fn shown_at(
+    functions: [&Function; 2],
+    pair: &Pair,
+    mismatch: Mismatch,
+) -> Option<Quote> {
     let event =
         pair.after.behaviour.events.get(mismatch.event).filter(|_| mismatch.place.is_some());
     let step = event.and_then(|event| pair.after.program.steps.get(event.step as usize));
-    Doubt::Steered(step.map(|it| quote(functions, 1, it)))
+    step.map(|it| quote(functions, 1, it))
 }
 
 impl<'a> Case<'a> {
@@ -43,9 +49,13 @@ impl<'a> Case<'a> {
         state: &State,
         minimize: bool,
     ) -> Result<Counterexample, Doubt> {
-        let found = self.explain(state)?;
+        let sure = &State { is_speculative: false, ..state.clone() };
+        let found = self.explain(sure).map_err(|doubt| match doubt {
+            Doubt::Undefined(None) if state.is_speculative => self.speculation(state),
+            doubt => doubt,
+        })?;
         Ok(if minimize {
-            self.explain(&shrink::shrink(self, state)).unwrap_or(found)
+            self.explain(&shrink::shrink(self, sure)).unwrap_or(found)
         } else {
             found
         })
@@ -54,7 +64,7 @@ impl<'a> Case<'a> {
     /// For a run that differs only where the input is undefined. A copy of an undefined value may
     /// become anything, but a result computed from one, such as a load, is still that result.
     pub(crate) fn doubt_undefined(&self, pair: &mut Pair, state: &State) -> Option<Doubt> {
-        let mut logs = self.programs.each_ref().map(Log::new);
+        let mut logs = Log::pair(self.programs, state.mapping);
         pair.repeat(state, &mut logs);
         let observed = observed(pair, &logs, pair.mismatch_with_nothing_excused()?)?;
         let made = *logs[0].history(observed[0]).last()?;
@@ -62,6 +72,12 @@ impl<'a> Case<'a> {
         // A float may differ in its NaN or, under `nsz`, in its zero.
         let is_computed = step.action.computes() && logs[0].dest(made).format().is_none();
         is_computed.then(|| self.excuse(&logs[1], &Excuse::Undefined(observed[1].entry)))
+    }
+
+    fn speculation(&self, state: &State) -> Doubt {
+        let mut pair = Pair::new(self.programs);
+        let mismatch = self.record(&mut pair, state, 0).1;
+        Doubt::Speculative(mismatch.and_then(|it| shown_at(self.functions, &pair, it)))
     }
 
     fn chooser(&self) -> PathChooser<'a> {
@@ -74,16 +90,17 @@ impl<'a> Case<'a> {
         state: &State,
         probes: u32,
     ) -> ([Log<'a>; 2], Option<Mismatch>) {
-        let mut logs = self.programs.each_ref().map(Log::new);
+        let mut logs = Log::pair(self.programs, state.mapping);
         pair.run(state, self.chooser(), &mut logs);
         let mismatch = pair.mismatch(&pinned(state, &logs), probes);
         (logs, mismatch.filter(|mismatch| mismatch.confirmed))
     }
 
-    fn unknowns(&self, pair: &mut Pair, state: &State) -> Option<([Log<'a>; 2], Vec<Unknown>)> {
+    fn unknowns(&self, pair: &mut Pair, state: &State) -> Option<([Log<'a>; 2], Vec<Reached>)> {
         let (logs, mismatch) = self.record(pair, state, 2);
         let observed = observed(pair, &logs, mismatch?)?;
-        let unknowns = slice::unknowns(&logs, &Walker::new(&logs, state.mapping), observed, true);
+        let slice = slice::slice(&logs, &Walker::new(&logs), observed, true);
+        let unknowns = slice::unknowns(&logs, &slice);
         Some((logs, unknowns))
     }
 
@@ -94,22 +111,21 @@ impl<'a> Case<'a> {
         for (side, machine) in [&pair.before, &pair.after].into_iter().enumerate() {
             let event = machine.behaviour.events.get(mismatch.event);
             let step = event.and_then(|event| self.programs[side].steps.get(event.step as usize));
-            step.map_or(Ok(()), |step| self.check_known(side, step))?;
+            step.map_or(Ok(()), |step| guesses::check_known(self.functions, side, step))?;
         }
         let is_effect = || pair.before.behaviour.events[mismatch.event].key.is_some();
         if mismatch.place.is_none() || is_effect() && effects::are_reordered(&pair) {
             return effects::explain(self.functions, &pair);
         }
         let observed = observed(&pair, &logs, mismatch).ok_or(Doubt::OtherBranch)?;
-        let walker = Walker::new(&logs, state.mapping);
-        self.check_opcodes(&logs, &slice::unknowns(&logs, &walker, observed, false))?;
+        let walker = Walker::new(&logs);
+        let data = slice::slice(&logs, &walker, observed, false);
+        guesses::check_rewrite(self.functions, &logs, &walker, &data)?;
         let blame = walker.blame(observed).map_err(|excuse| self.excuse(&logs[1], &excuse))?;
+        let slice = slice::slice(&logs, &walker, observed, true);
+        guesses::check_values(self.functions, &logs, &slice)?;
         let describer = Describer { functions: self.functions, logs: &logs, state };
-        let unknowns = slice::unknowns(&logs, &walker, observed, true);
-        unknowns
-            .iter()
-            .try_for_each(|it| self.check_known(it.side, logs[it.side].step(it.write.entry)))?;
-        let found = describer.counterexample(&blame, observed, &unknowns, &pair.turns);
+        let found = describer.counterexample(&blame, observed, &slice, &pair.turns);
         let mut found = found.ok_or(Doubt::InputRegister)?;
         // A computed float varies too, in its NaNs.
         let is_copied = blame.wrong.is_none_or(|(it, _)| logs[1].step(it.entry).action.is_move());
@@ -123,33 +139,6 @@ impl<'a> Case<'a> {
                 .insert(0, "The output's value is undefined there. Junk stands in for it.".into());
         }
         Ok(found)
-    }
-
-    /// An unknown instruction may ignore the bits that differ, or never give the value drawn for it.
-    fn check_known(&self, side: usize, step: &MicroOp) -> Result<(), Doubt> {
-        let is_unknown = step.origin.is_some_and(|(inst, _)| self.functions[side].is_opaque(inst));
-        if is_unknown {
-            Err(Doubt::DependsOnUnknown(quote(self.functions, side, step)))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// The results of two different uninterpreted opcodes always differ, which proves nothing.
-    fn check_opcodes(&self, logs: &[Log; 2], unknowns: &[Unknown]) -> Result<(), Doubt> {
-        let mut balance: FxHashMap<u64, i32> = FxHashMap::default();
-        for (program, sign) in self.programs.iter().zip([1, -1]) {
-            for step in program.steps.iter().filter(|step| matches!(step.action, Action::Opaque(_)))
-            {
-                *balance.entry(step.action.identity()).or_default() += sign;
-            }
-        }
-        let steps = unknowns.iter().rev().map(|it| (it.side, logs[it.side].step(it.write.entry)));
-        let mut rewritten = steps
-            .filter(|(_, step)| balance.get(&step.action.identity()).is_some_and(|&it| it != 0));
-        rewritten.next().map_or(Ok(()), |(side, step)| {
-            Err(Doubt::Uninterpreted(quote(self.functions, side, step)))
-        })
     }
 
     fn excuse(&self, log: &Log, excuse: &Excuse) -> Doubt {
@@ -191,8 +180,9 @@ fn pinned<'h>(state: &State<'h>, logs: &[Log; 2]) -> State<'h> {
         let step = &log.program.steps[entry.step];
         if matches!(step.action, Action::Input(_) | Action::Opaque(_)) {
             let words = (0..step.dests.len()).flat_map(|result| [(result, 0), (result, 1)]);
-            let keys =
-                words.flat_map(|(result, word)| entry.seeds.map(|it| draw_key(it, result, word)));
+            let keys = words.flat_map(|(result, word)| {
+                entry.seeds.iter().map(move |&it| draw_key(it, result, word))
+            });
             chosen.extend(keys.map(|key| (key, state.draw(key))));
         }
     }

@@ -1,9 +1,9 @@
 //! Makes a failing state small: few lanes, and plain numbers in the unknowns that matter.
 
 use super::Case;
-use super::slice::Unknown;
+use super::slice::Reached;
 use crate::interp::float::Format;
-use crate::interp::lanes::{LANES, LaneMapping, LaneSet};
+use crate::interp::lanes::{LaneMapping, LaneSet};
 use crate::interp::machine::{State, Undefined};
 use crate::interp::pair::Pair;
 
@@ -32,17 +32,20 @@ struct Shrinker<'a, 'h> {
 pub(super) fn shrink<'h>(case: &Case, state: &State<'h>) -> State<'h> {
     let mut shrinker = Shrinker { case, pair: Pair::new(case.programs), state: state.clone() };
     shrinker.attempt(|state| state.undefined = Undefined::Benign);
-    shrinker.attempt(|state| state.mapping = LaneMapping::FIRST);
-    if let Some(lane) =
-        (0..LANES).find(|&lane| shrinker.attempt(|state| state.exec = LaneSet::only(lane)))
-    {
-        shrinker.attempt(|state| state.mapping = LaneMapping::first_for(lane));
-    } else {
-        for dropped in (0..LANES).rev() {
-            shrinker.attempt(|state| {
-                state.exec = LaneSet::from_fn(|it| it != dropped && state.exec.contains(it))
-            });
+    shrinker.attempt(|state| {
+        state.mapping = LaneMapping::FIRST;
+        state.exec = state.mapping.lanes_in(state.exec.0);
+    });
+    let lanes: Vec<usize> = shrinker.state.mapping.all().iter().collect();
+    let alone = lanes.iter().find(|&&it| shrinker.attempt(|state| state.exec = LaneSet::only(it)));
+    match (alone, shrinker.state.mapping) {
+        (Some(&lane), LaneMapping::Sampled(_)) => {
+            shrinker.attempt(|state| state.mapping = LaneMapping::first_for(lane));
         }
+        (Some(_), LaneMapping::Whole(_)) => {}
+        (None, _) => lanes.into_iter().rev().for_each(|dropped| {
+            shrinker.attempt(|state| state.exec = state.exec.filter(|it| it != dropped));
+        }),
     }
     // The key of an uninterpreted result follows its operands, so each turn needs a fresh look.
     for turn in 0..MOST_UNKNOWNS {
@@ -76,7 +79,7 @@ impl Shrinker<'_, '_> {
     /// For each word of the nth unknown, its keys in the active lanes and how it is read.
     fn words_of(&mut self, nth: usize) -> Option<Vec<(Vec<u64>, Option<Format>)>> {
         let (logs, unknowns) = self.case.unknowns(&mut self.pair, &self.state)?;
-        let unknown: Unknown = *unknowns.get(nth)?;
+        let unknown: Reached = *unknowns.get(nth)?;
         let log = &logs[unknown.side];
         let lanes = log.entry(unknown.write.entry).lanes;
         let keys = |word: usize| {

@@ -1,4 +1,4 @@
-//! The unknowns that an observed difference depends on.
+//! The results and the unknowns that an observed difference depends on.
 
 use super::blame::Walker;
 use super::log::{Log, Spot, Write};
@@ -7,16 +7,22 @@ use crate::interp::machine::draw_key;
 use crate::interp::program::{Action, slot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// An input register, an uninterpreted result or an undefined value.
+/// A result of one side's run.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Unknown {
+pub(super) struct Reached {
     pub side: usize,
     pub write: Write,
     /// How it is read, if as a float.
     pub format: Option<Format>,
 }
 
-impl Unknown {
+impl Reached {
+    /// Whether it is an input register, an uninterpreted result or an undefined value.
+    fn is_drawn(self, logs: &[Log; 2]) -> bool {
+        let action = logs[self.side].step(self.write.entry).action;
+        matches!(action, Action::Input(_) | Action::Undefine(_) | Action::Opaque(_))
+    }
+
     /// The key under which one of its words was drawn.
     pub(super) fn key(self, logs: &[Log; 2], lane: usize, word: usize) -> u64 {
         let (log, write) = (&logs[self.side], self.write);
@@ -28,12 +34,12 @@ impl Unknown {
 
 /// In the order of the run, the input's first. With `control`, those that decided the path and
 /// the active lanes are among them.
-pub(super) fn unknowns(
+pub(super) fn slice(
     logs: &[Log; 2],
     walker: &Walker,
     observed: [Spot; 2],
     control: bool,
-) -> Vec<Unknown> {
+) -> Vec<Reached> {
     let shared: FxHashSet<u64> =
         logs[1].entries.iter().map(|entry| entry.seeds[entry.lanes.first()]).collect();
     let mut found = Vec::new();
@@ -51,25 +57,18 @@ pub(super) fn unknowns(
         }
         let mut reached: Vec<_> = reach(log, roots, is_leaf).into_iter().collect();
         reached.sort_unstable_by_key(|(write, _)| *write);
-        let is_drawn = |write: Write| {
-            matches!(
-                log.step(write.entry).action,
-                Action::Input(_) | Action::Undefine(_) | Action::Opaque(_)
-            )
-        };
-        found.extend(
-            reached.into_iter().filter(|it| is_drawn(it.0)).map(|(write, format)| Unknown {
-                side,
-                write,
-                format,
-            }),
-        );
+        found.extend(reached.into_iter().map(|(write, format)| Reached { side, write, format }));
     }
-    let mut keys = FxHashSet::default();
-    found.retain(|it| {
-        keys.insert(it.key(logs, logs[it.side].entry(it.write.entry).lanes.first(), 0))
-    });
     found
+}
+
+/// Those of a slice that were drawn, each once.
+pub(super) fn unknowns(logs: &[Log; 2], slice: &[Reached]) -> Vec<Reached> {
+    let mut keys = FxHashSet::default();
+    let is_new = |it: &Reached| {
+        keys.insert(it.key(logs, logs[it.side].entry(it.write.entry).lanes.first(), 0))
+    };
+    slice.iter().copied().filter(|it| it.is_drawn(logs)).filter(is_new).collect()
 }
 
 fn deciding_reads<'a>(log: &'a Log, before: u32) -> impl Iterator<Item = (u32, usize)> + 'a {

@@ -5,7 +5,7 @@ mod functions;
 
 use super::bits::mix;
 use super::decode::{decode_pair, register_at};
-use super::lanes::{LANES, LaneMapping, LaneSet};
+use super::lanes::{LaneMapping, LaneSet, SAMPLED_LANES as LANES};
 use super::machine::{EdgeCoverage, Executed, Machine, Observer, State, Style, Undefined};
 use super::program::{Action, Home, Program, SideEffects};
 use difftest_amdgpu::{Feature, RegFile};
@@ -55,8 +55,9 @@ impl Observer for ArgumentsObserver {
             && let Some((file, number @ 0..4)) = register_at(place).and_then(|reg| reg.number())
             && file == self.0
         {
-            (0..LANES)
-                .for_each(|lane| self.1[lane][number as usize] = executed.results[0][lane] as u32);
+            (0..LANES).for_each(|lane| {
+                self.1[lane][number as usize] = executed.results.values[lane] as u32
+            });
         }
     }
 }
@@ -79,11 +80,8 @@ fn run(program: &Program, file: RegFile) -> Vec<(Arguments, u64)> {
             ][number as usize % 6],
             undefined: Undefined::Junk,
             mapping: LaneMapping::spread(program.wave_size, seed),
-            exec: if number % 5 == 0 {
-                LaneSet::from_fn(|lane| lane % 2 == 1)
-            } else {
-                LaneSet::ALL
-            },
+            exec: LaneSet(if number % 5 == 0 { 0b1010 } else { 0b1111 }),
+            is_speculative: false,
             hints: &[],
             rerolls: Vec::new(),
             chosen: Default::default(),
@@ -91,8 +89,8 @@ fn run(program: &Program, file: RegFile) -> Vec<(Arguments, u64)> {
         let mut observer = ArgumentsObserver(file, Default::default());
         machine.run(&state, &mut edge_coverage.natural(200), &mut observer);
         assert!(machine.behaviour.unsteered.is_none());
-        let [_exec, low, high] = machine.behaviour.values(machine.behaviour.events.last().unwrap())
-        else {
+        let returned = machine.behaviour.values(machine.behaviour.events.last().unwrap());
+        let [_exec, .., low, high] = returned.iter().collect::<Vec<_>>()[..] else {
             panic!("the function should return two registers");
         };
         samples

@@ -81,7 +81,7 @@ impl Decoder<'_> {
         for phi in function.all_insts().filter(|&inst| function[inst].opcode.is_phi()) {
             let Some(result) = function[phi].result() else { continue };
             let place = self.place(result);
-            let meeting = self.temporary(place.bits, place.vector);
+            let meeting = self.temporary_like(place);
             self.meetings.insert(phi, meeting);
             for (after, operand) in function[phi].operands.iter().enumerate().skip(2) {
                 if let Operand::Block(from) = operand {
@@ -137,7 +137,7 @@ impl Decoder<'_> {
             else {
                 continue;
             };
-            if meeting.vector == vector {
+            if (meeting.vector || meeting.is_condition) == vector {
                 self.enter(phi);
                 self.whole_wave |= reach == Reach::WholeWave;
                 let (mut moves, place) = (Moves::default(), self.place(result));
@@ -148,7 +148,9 @@ impl Decoder<'_> {
     }
 
     fn leave(&mut self, outgoing: &[Incoming], vector: bool) {
-        for incoming in outgoing.iter().filter(|it| it.meeting.vector == vector) {
+        for incoming in
+            outgoing.iter().filter(|it| (it.meeting.vector || it.meeting.is_condition) == vector)
+        {
             let current = self.enter(incoming.phi);
             let mut moves = Moves::default();
             self.add_operand(&mut moves, &current, incoming.meeting, incoming.position);

@@ -2,8 +2,8 @@
 
 use super::meaning::Control;
 use super::{Current, Decoder};
-use crate::interp::alu::{Op, Operation, Type};
 use crate::interp::program::{Action, Dest, Field, Finish, Reach, Source, When};
+use crate::interp::semantics::{Op, Operation, Type};
 use difftest_amdgpu::{PhysReg, op};
 use difftest_mir::{Inst, Operand};
 

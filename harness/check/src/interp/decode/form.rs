@@ -3,10 +3,11 @@
 //! LLVM's word on what commutes and on what zeroes a high half is under test, so it is not used.
 
 use super::meaning::{Meaning, meaning};
+use super::memory::Narrow;
 use super::name::Name;
-use crate::interp::alu::Type;
 use crate::interp::float::Format;
 use crate::interp::program::{Depends, Opaque, Rest, SideEffects};
+use crate::interp::semantics::Type;
 use difftest_amdgpu::{
     Generation, InstrDesc, Opcode, OpcodeFlags, OperandName, PhysReg, Release, op,
 };
@@ -26,8 +27,17 @@ pub(super) struct Form {
     /// Whether a source typed as 16 bits may be read as 32.
     pub is_mixed: bool,
     pub writes_high_half: bool,
-    /// The offset and size in bits of the part of its data that a narrow store writes.
-    pub stored: Option<(u8, u8)>,
+    pub narrow: Option<Narrow>,
+    /// For a DPP form, the same opcode without, whose sources have types.
+    pub plain_form: Option<Opcode>,
+    pub is_float_dot: bool,
+    /// Whether an inline `bf16` fills both halves, and whether from GFX1250 on it is an `f32`.
+    pub repeats_inline: bool,
+    pub takes_single_inline: bool,
+    /// Whether it reads a 32-bit literal in a 64-bit operand as signed.
+    pub extends_sign: bool,
+    /// Whether its second source is an exponent, whatever type the tables give it.
+    pub scales: bool,
     /// Whether it is a multiply-add with a tied or a literal addend or factor.
     pub accumulates: bool,
     pub selects: bool,
@@ -51,9 +61,10 @@ impl Form {
         let accumulates = ["MAC", "FMAC", "MADAK", "MADMK", "FMAAK", "FMAMK"];
         let opaque = Opaque {
             key: whole_name.canonical(),
-            commutes: commutes(desc, name),
+            commutes: commutes(name),
             depends: depends(desc, name),
-            side_effects: side_effects(desc),
+            side_effects: side_effects(desc, name),
+            is_guess: is_guess(desc, name),
         };
         Self {
             meaning: meaning(desc, name),
@@ -63,11 +74,26 @@ impl Form {
             makes_mask: name.unit == "V" && (name.has_prefix("CMP") || desc.def_count() > 1),
             is_mixed: name.has_prefix("MIX"),
             writes_high_half: name.has("MIXHI"),
-            stored: stored(desc, name),
-            accumulates: accumulates.iter().any(|word| name.has(word)),
+            narrow: Narrow::of(desc, name),
+            plain_form: plain_form(desc),
+            is_float_dot: name.has_prefix("DOT")
+                && name.types.first().is_some_and(|it| it.format().is_some()),
+            repeats_inline: name.stem == "DOT2",
+            takes_single_inline: !name.has_prefix("DOT")
+                && !(name.has("CVT") && name.has_prefix("PK"))
+                && !desc.is(OpcodeFlags::WMMA | OpcodeFlags::SWMMAC)
+                && !desc.name().contains("_PSEUDO"),
+            extends_sign: name.types.contains(&Type::Signed(64)),
+            scales: name.has("LDEXP"),
+            accumulates: name.has_any(&accumulates),
             selects: name.has("CNDMASK"),
             has_op_sel: desc.has(OperandName::OpSel),
         }
+    }
+
+    /// What is left of a DPP form once its first source is shuffled.
+    pub(super) fn without_dpp(self) -> Self {
+        Self { opaque: Opaque { depends: Depends::Nothing, ..self.opaque }, ..self }
     }
 
     /// What a 16-bit result leaves in the other half of its VGPR. GFX8 zeroes it. GFX9 keeps it
@@ -94,15 +120,16 @@ fn result_type(desc: InstrDesc, name: &Name) -> Option<Type> {
     }
 }
 
-fn commutes(desc: InstrDesc, name: &Name) -> bool {
+fn commutes(name: &Name) -> bool {
     const STEMS: [&str; 13] =
         ["ADD", "MUL", "MAD", "MAC", "FMA", "MIN", "MAX", "MED3", "DOT", "SAD", "AND", "OR", "XOR"];
     let stem = name.stem.strip_prefix("PK_").unwrap_or(&name.stem);
     let is_lopsided = matches!(stem, "MIN_LEGACY" | "MAX_LEGACY" | "MULLIT")
         || stem.starts_with("ANDN")
         || stem.starts_with("ORN")
-        || name.has("FP8") && name.has("BF8");
-    let is_alu = matches!(name.unit, "V" | "S") && !desc.is(OpcodeFlags::DPP);
+        || name.has("FP8") && name.has("BF8")
+        || name.has_prefix("IU");
+    let is_alu = matches!(name.unit, "V" | "S");
     let is_symmetric = stem == "ABSDIFF" || STEMS.iter().any(|it| stem.starts_with(it));
     is_alu && is_symmetric && !is_lopsided
 }
@@ -110,22 +137,51 @@ fn commutes(desc: InstrDesc, name: &Name) -> bool {
 fn depends(desc: InstrDesc, name: &Name) -> Depends {
     use OpcodeFlags as Flags;
     let shuffles = ["PERMLANE", "SWIZZLE", "PERMUTE", "BPERMUTE", "REDUCE"];
-    let is_private = desc.is(Flags::FLAT_SCRATCH | Flags::MUBUF | Flags::MTBUF | Flags::VINTRP);
+    let is_private = desc.is(Flags::FLAT_SCRATCH | Flags::VINTRP | Flags::LDSDIR | Flags::SPILL);
+    let may_be_private = desc.is(Flags::MUBUF | Flags::MTBUF) || name.unit == "FLAT";
     if desc.is(Flags::DPP | Flags::MAI | Flags::WMMA | Flags::SWMMAC)
         || shuffles.iter().any(|word| name.has_prefix(word))
+        || desc.is(Flags::MAY_LOAD) && name.has_prefix("TR")
     {
         Depends::OtherLanes
-    } else if is_private || desc.is(Flags::NEVER_UNIFORM) || name.has("MBCNT") {
+    } else if may_be_private {
+        Depends::PerhapsLaneNumber
+    } else if is_private || desc.is(Flags::NEVER_UNIFORM) || name.has("ADDTID") {
         Depends::LaneNumber
     } else {
         Depends::Nothing
     }
 }
 
-fn side_effects(desc: InstrDesc) -> SideEffects {
+fn plain_form(desc: InstrDesc) -> Option<Opcode> {
+    let stem = desc.name().strip_suffix("_dpp")?;
+    [stem.to_owned(), format!("{stem}_e32")].iter().find_map(|name| Opcode::of_any_release(name))
+}
+
+/// Every bit that the others read can matter, and they can give any value: memory, matrix and dot
+/// products, exchanges between lanes, interpolation, and addresses.
+fn is_guess(desc: InstrDesc, name: &Name) -> bool {
     use OpcodeFlags as Flags;
+    let is_open = desc.is(Flags::MAY_LOAD | Flags::MAI | Flags::WMMA | Flags::SWMMAC | Flags::DOT)
+        || ["DOT", "PERMLANE", "INTERP", "MOVREL", "GETPC"].iter().any(|it| name.has_prefix(it))
+        || name.has_any(&["INDIRECT", "indirect", "PC"])
+        || name.unit == "DS";
+    !is_open && !side_effects(desc, name).is_observed()
+}
+
+fn side_effects(desc: InstrDesc, name: &Name) -> SideEffects {
+    use OpcodeFlags as Flags;
+    let leaves_memory_alone =
+        ["NOP", "SLEEP", "SETPRIO", "DELAY", "CLAUSE", "SETREG", "GETREG", "MODE"];
     if desc.is(Flags::RETURN) {
         SideEffects::Returns
+    } else if name.has("FENCE") && name.unit == "ATOMIC" {
+        SideEffects::Orders
+    } else if name.has_any(&leaves_memory_alone)
+        || matches!(name.unit, "SCHED" | "IGLP" | "EXP" | "ADJCALLSTACKUP" | "ADJCALLSTACKDOWN")
+        || *desc == op::SI_INIT_M0
+    {
+        SideEffects::Signals
     } else if desc.is(Flags::MAY_STORE) && !desc.is(Flags::SIDE_EFFECTS | Flags::CALL) {
         SideEffects::Stores
     } else if desc.is(Flags::MAY_STORE | Flags::SIDE_EFFECTS | Flags::CALL | Flags::TERMINATOR)
@@ -139,11 +195,4 @@ fn side_effects(desc: InstrDesc) -> SideEffects {
     } else {
         SideEffects::None
     }
-}
-
-fn stored(desc: InstrDesc, name: &Name) -> Option<(u8, u8)> {
-    let is_store = desc.is(OpcodeFlags::MAY_STORE) && (name.has("STORE") || name.has("WRITE"));
-    let offset = if name.has("HI") { 16 } else { 0 };
-    let sizes = [("BYTE", 8), ("B8", 8), ("SHORT", 16), ("B16", 16)];
-    sizes.into_iter().find(|(word, _)| is_store && name.has(word)).map(|(_, bits)| (offset, bits))
 }

@@ -4,21 +4,27 @@ use super::constant;
 use super::meaning::{Formula, Layout};
 use super::moves::Moves;
 use super::{Current, Decoder, Dests, Sources};
-use crate::interp::alu::{Op, Operation, Type};
 use crate::interp::float::Format;
-use crate::interp::program::{Action, Dest, Finish, Reach, Role, Source, View};
-use difftest_amdgpu::{OpcodeFlags, OperandName, PhysReg, SourceModifiers};
+use crate::interp::program::{Action, Dest, Field, Finish, Role, Source, View, slot};
+use crate::interp::semantics::{Op, Operation, Type};
+use difftest_amdgpu::{Feature, Generation, OpcodeFlags, OperandName, PhysReg, SourceModifiers};
 use difftest_mir::{Operand, Reg};
 use smallvec::SmallVec;
 
 /// The type in which an operation takes its nth operand. A count has only the bits that matter.
 fn operand_type(operation: Operation, nth: usize) -> Type {
-    let count = Type::Unsigned(operation.result.bits().ilog2() as u8);
+    let count = |of: Type| Type::Unsigned(of.bits().ilog2() as u8);
     match (operation.op, nth) {
-        (Op::ShiftLeft | Op::ShiftRight, 1) | (Op::Extract, 1 | 2) | (Op::AlignBit, 2) => count,
+        (Op::ShiftLeft | Op::ShiftRight, 1) | (Op::Extract, 1 | 2) | (Op::AlignBit, 2) => {
+            count(operation.result)
+        }
+        (Op::Mask, _) | (Op::SetBit, 0) | (Op::TestBit, 1) => count(operation.operands),
+        (Op::ShortShiftAdd, 1) => Type::Unsigned(3),
+        (Op::AlignByte, 2) => Type::Unsigned(2),
         (Op::Class, 1) => Type::Unsigned(10),
         (Op::Class, 0) => Type::Unsigned(operation.operands.bits()),
-        (Op::Mad, 2) => operation.result,
+        (Op::Ldexp, 1) => Type::Unsigned(operation.operands.bits().min(32)),
+        (Op::Mad, 2) | (Op::SumOfDifferences, _) => operation.result,
         _ => operation.operands,
     }
 }
@@ -43,9 +49,10 @@ impl Decoder<'_> {
 
     /// The operation with the instruction's `clamp` bit, where that saturates.
     fn clamped(current: &Current, operation: Operation) -> Operation {
-        let can_saturate = matches!(operation.op, Op::Add | Op::Sub | Op::Mul | Op::Mad)
-            && operation.then.is_none()
-            && operation.result.format().is_none();
+        let can_saturate =
+            matches!(operation.op, Op::Add | Op::Sub | Op::Mul | Op::Mad | Op::SumOfDifferences)
+                && operation.then.is_none()
+                && operation.result.format().is_none();
         Operation {
             saturates: can_saturate && current.inst.field(OperandName::Clamp) != 0,
             ..operation
@@ -63,7 +70,10 @@ impl Decoder<'_> {
         }
         let mut nth = |nth: usize| {
             let of = operand_type(operation, nth);
-            typed(self.source(current, positions[nth], of.bits()), of)
+            let source = typed(self.source(current, positions[nth], of.bits()), of);
+            // The sign makes no difference to these.
+            let is_even = matches!(operation.op, Op::Cos | Op::Exponent);
+            if is_even { Source { abs: true, neg: false, ..source } } else { source }
         };
         Some(match (formula.layout, positions.as_slice()) {
             (Layout::Plain(count), _) if positions.len() == count.into() => {
@@ -89,13 +99,59 @@ impl Decoder<'_> {
             (Layout::Byte(offset), &[a]) if !current.inst.is(OpcodeFlags::SDWA) => {
                 [self.raw(current, a, 32).part(offset, 8)].into_iter().collect()
             }
+            (Layout::Given(value), [_, _]) => {
+                [nth(0), nth(1), self.literal(value.into(), 32)].into_iter().collect()
+            }
+            // The tables do not count the old value of S_BITSET as a source.
+            (Layout::Given(value), &[bit]) => {
+                let (bit, old) = (nth(0), self.raw(current, bit + 1, operation.operands.bits()));
+                [bit, old, self.literal(value.into(), 32)].into_iter().collect()
+            }
+            (Layout::WithTie, [_, _]) => [nth(0), nth(1), self.tie()].into_iter().collect(),
+            (Layout::WithLane(offset), [_, _]) => {
+                let lane = Source::new(Field::word(slot::LANE_ID), None);
+                [nth(0), nth(1), lane, self.literal(offset.into(), 32)].into_iter().collect()
+            }
+            (Layout::WithVcc, [_, _, _]) => {
+                let mut sources: Sources = (0..3).map(nth).collect();
+                sources.push(self.implicit(current, self.subtarget.vcc()).viewed(View::LaneBit));
+                sources
+            }
+            (Layout::WithTable, &[_, _, last]) => {
+                let mut sources: Sources = (0..3).map(nth).collect();
+                sources.push(self.raw(current, last + 1, 8));
+                sources
+            }
+            (Layout::Short, _) => {
+                let mut uses = current.inst.desc().def_count()..current.inst.explicit_count();
+                let short = uses.next_back()?;
+                let value = current.inst.operands[short].as_imm()?;
+                let is_signed = matches!(operation.operands, Type::Signed(_));
+                let field = self.constant(
+                    if is_signed { value as i16 as u64 } else { value as u16 as u64 },
+                    32,
+                );
+                let register = uses.next().map(|position| self.raw(current, position, 32));
+                register.into_iter().chain([Source::new(field, Some(short as u16))]).collect()
+            }
             _ => return None,
         })
     }
 
+    /// What S_MAX gives `$scc` for equal operands. The manuals up to RDNA 2 and CDNA 2 say 0, and
+    /// the later ones 1. No capture shows whether the hardware changed or only the text.
+    fn tie(&mut self) -> Source {
+        let gpu = self.subtarget;
+        let is_set = gpu.generation() >= Generation::Gfx11 || gpu.has(Feature::GFX940_INSTS);
+        let slot = if is_set { self.constant(1, 32).slots[0] } else { self.either(0, 1) };
+        Source::new(Field::word(slot), None)
+    }
+
     /// Adds the carry or the outcome: to `$scc`, or to a mask. `first` skips the value's operand.
     fn add_flags(&mut self, dests: &mut Dests, current: &Current, first: usize) {
-        let own = current.inst.desc().implicit_defs();
+        // What such a pseudo lists is clobbered when it is split, and holds no carry.
+        let is_split = current.inst.opcode.name().ends_with("64_PSEUDO");
+        let own = if is_split { &[] } else { current.inst.desc().implicit_defs() };
         for (position, operand) in current.inst.operands.iter().enumerate().skip(first) {
             let Some(reg) = operand.as_reg().filter(|reg| reg.is_def()) else { continue };
             let is_own = |reg: PhysReg| own.iter().any(|own| own.overlaps(reg));
@@ -115,7 +171,7 @@ impl Decoder<'_> {
         let sources = self.formula_sources(current, formula)?;
         let operation = Self::clamped(current, formula.operation);
         let mut dests = Dests::new();
-        if !matches!(operation.op, Op::Compare | Op::Class) {
+        if !operation.op.is_test() {
             let dest = self.result(current, operation.result)?;
             dests.push(self.preserve(current, &dest));
         }
@@ -133,7 +189,7 @@ impl Decoder<'_> {
             return None;
         }
         // A physical result may overlap a source that the high half has yet to read.
-        let result = self.place(current.inst.result()?);
+        let result = self.result_place(current)?;
         let target = if result.is_physical() { self.temporary(result.bits, true) } else { result };
         for high in [false, true] {
             let source = |(nth, &position): (usize, &usize)| {
@@ -151,6 +207,20 @@ impl Decoder<'_> {
             let mut moves = Moves::default();
             self.add_moves(&mut moves, result, target, None);
             self.emit_moves(Action::Move, &moves);
+        }
+        Some(())
+    }
+
+    pub(super) fn pair(&mut self, current: &Current, operation: Operation) -> Option<()> {
+        let positions: SmallVec<[usize; 4]> = current.source_positions().collect();
+        let result = self.result_place(current).filter(|it| !it.is_physical() && it.bits == 32);
+        let result =
+            result.filter(|_| positions.len() == 2 && !current.inst.is(OpcodeFlags::SDWA))?;
+        for (offset, position) in [0, 16].into_iter().zip(positions) {
+            let source = typed(self.source(current, position, 32), operation.operands);
+            let role = operation.result.format().map_or(Role::Bits, Role::Float);
+            let dest = Dest { role, ..self.dest(result.part(offset, 16), 16, Some(0)) };
+            self.emit(Action::Compute(operation), self.finish(current), &[source], &[dest]);
         }
         Some(())
     }
@@ -185,37 +255,6 @@ impl Decoder<'_> {
         let dest = self.result(current, operation.result).filter(|_| sources.len() == 3)?;
         let dest = self.preserve(current, &dest);
         self.emit(Action::Compute(operation), self.finish(current), &sources, &[dest]);
-        Some(())
-    }
-
-    pub(super) fn read_lane(&mut self, current: &Current) -> Option<()> {
-        let sizes = [32, self.program.wave_size.ilog2() as u8];
-        let positions = current.source_positions().zip(sizes);
-        let sources: Sources = positions.map(|(it, bits)| self.raw(current, it, bits)).collect();
-        let dest = self.result(current, Type::Unsigned(32)).filter(|_| !sources.is_empty())?;
-        self.emit_reaching(Reach::Active, Action::ReadLane, &sources, &[dest]);
-        Some(())
-    }
-
-    pub(super) fn write_lane(&mut self, current: &Current) -> Option<()> {
-        let sizes = [32, self.program.wave_size.ilog2() as u8, 32];
-        let sources: Sources =
-            (1..).zip(sizes).map(|(it, bits)| self.raw(current, it, bits)).collect();
-        let dest = self.result(current, Type::Unsigned(32))?;
-        // The hardware writes a lane that is off too, but LLVM keeps no value there: it joins a
-        // COPY of the result with the result.
-        self.emit(Action::WriteLane, Finish::default(), &sources, &[dest]);
-        Some(())
-    }
-
-    pub(super) fn set_inactive(&mut self, current: &Current) -> Option<()> {
-        let mut positions = current.source_positions();
-        let (active, inactive) = (positions.next()?, positions.next()?);
-        let exec = self.exec().viewed(View::LaneBit);
-        let sources = [self.source(current, inactive, 32), self.source(current, active, 32), exec];
-        let dest = self.result(current, Type::Unsigned(32))?;
-        let select = Action::Compute(Operation::new(Op::Select, Type::Unsigned(32)));
-        self.emit_reaching(Reach::WholeWave, select, &sources, &[dest]);
         Some(())
     }
 

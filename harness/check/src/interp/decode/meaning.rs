@@ -1,16 +1,17 @@
 //! Which opcodes have modelled semantics, and what it is. To give one to another opcode, add its stem
-//! to [`formula`]; if it needs a new operation, add that to `alu.rs`.
+//! to [`formula`]; if it needs a new operation, add that to `semantics`.
 
 use super::name::Name;
-use crate::interp::alu::{Op, Operation, Predicate, Type};
 use crate::interp::float::Format;
 use crate::interp::program::When;
-use difftest_amdgpu::{InstrDesc, OpcodeFlags, op};
+use crate::interp::semantics::{Op, Operation, Predicate, Type};
+use difftest_amdgpu::{InstrDesc, op};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Meaning {
     Nothing,
     Copy,
+    Mark,
     /// A move of this many bits.
     Move(u8),
     RegSequence,
@@ -20,7 +21,11 @@ pub(super) enum Meaning {
     Formula(Formula),
     /// The formula on each half of its operands.
     Packed(Formula),
+    /// One conversion for each half of the result.
+    Pair(Operation),
     PackedMove,
+    /// The offset and size of the bits, unless an operand gives them.
+    SetMode(Option<(u8, u8)>),
     /// A multiply-add in `f32`, each of whose sources may be a 16-bit float of this format.
     Mixed(Operation, Format),
     ReadLane,
@@ -67,6 +72,18 @@ pub(super) enum Layout {
     Halves(u8, u8),
     /// The byte that starts at this bit.
     Byte(u8),
+    /// Two sources, and a number that follows from the opcode.
+    Given(u8),
+    /// Three sources, and the immediate that follows them.
+    WithTable,
+    /// Two sources, the lane's place in the wave, and this number.
+    WithLane(u8),
+    /// Two sources, and what `$scc` is when they are equal.
+    WithTie,
+    /// Three sources and `$vcc`.
+    WithVcc,
+    /// The 16-bit immediate of a SOPK instruction, after its register if it has one.
+    Short,
 }
 
 pub(super) fn meaning(desc: InstrDesc, name: &Name) -> Meaning {
@@ -74,8 +91,9 @@ pub(super) fn meaning(desc: InstrDesc, name: &Name) -> Meaning {
     Meaning::Control(match *desc {
         _ if desc.is_debug() => return Meaning::Nothing,
         op::BUNDLE => return Meaning::Nothing,
-        op::COPY | op::WWM_COPY | op::WQM | op::SOFT_WQM | op::STRICT_WWM | op::STRICT_WQM => {
-            return Meaning::Copy;
+        op::COPY => return Meaning::Copy,
+        op::WWM_COPY | op::WQM | op::SOFT_WQM | op::STRICT_WWM | op::STRICT_WQM => {
+            return Meaning::Mark;
         }
         op::REG_SEQUENCE => return Meaning::RegSequence,
         op::INSERT_SUBREG => return Meaning::InsertSubreg,
@@ -100,7 +118,7 @@ pub(super) fn meaning(desc: InstrDesc, name: &Name) -> Meaning {
         op::SI_INIT_EXEC => SetExec,
         op::SI_INIT_WHOLE_WAVE | op::ENTER_STRICT_WWM => EnterWholeWave,
         op::EXIT_STRICT_WWM => return Meaning::Copy,
-        _ if desc.is(OpcodeFlags::DPP) || desc.operands().iter().any(|info| info.is_pair) => {
+        _ if desc.operands().iter().any(|info| info.is_pair) => {
             return Meaning::Opaque;
         }
         _ => return by_name(name).unwrap_or(Meaning::Opaque),
@@ -108,6 +126,12 @@ pub(super) fn meaning(desc: InstrDesc, name: &Name) -> Meaning {
 }
 
 fn by_name(name: &Name) -> Option<Meaning> {
+    match (name.unit, name.stem.as_str()) {
+        ("S", "ROUND_MODE") => return Some(Meaning::SetMode(Some((0, 4)))),
+        ("S", "DENORM_MODE") => return Some(Meaning::SetMode(Some((4, 4)))),
+        ("S", stem) if stem.starts_with("SETREG") => return Some(Meaning::SetMode(None)),
+        _ => {}
+    }
     let (&result, &operands) = (name.types.first()?, name.types.last()?);
     if !matches!(name.unit, "V" | "S" | "AV") {
         return None;
@@ -118,14 +142,25 @@ fn by_name(name: &Name) -> Option<Meaning> {
         let operation = Operation { result, ..Operation::new(op, Type::Float(Format::F32)) };
         Some(Meaning::Mixed(operation, narrow.unwrap_or(Format::F16)))
     };
+    let pair = |op: Op| {
+        let is_known =
+            result.bits() == 16 && result.format().is_some() == operands.format().is_some();
+        is_known.then_some(Meaning::Pair(Operation { result, ..Operation::new(op, operands) }))
+    };
     match stem {
-        "MOV" | "MOV_IMM" | "ACCVGPR_WRITE" | "ACCVGPR_READ" | "ACCVGPR_MOV" => {
+        "CVT_PK" => pair(Op::Convert),
+        "CVT_PKRTZ" | "CVT_PK_RTZ" => pair(Op::ConvertTowardZero),
+        "MOV_DPP" | "MOV" | "MOV_IMM" | "ACCVGPR_WRITE" | "ACCVGPR_READ" | "ACCVGPR_MOV" => {
             Some(Meaning::Move(result.bits()))
         }
         "FMA_MIX" | "FMA_MIXLO" | "FMA_MIXHI" => mixed(Op::Fma),
         "MAD_MIX" | "MAD_MIXLO" | "MAD_MIXHI" => mixed(Op::Mad),
         // Its constants fill both halves on some GPUs only.
         "PK_FMAC" => None,
+        // They are the VALU's, and run whatever exec is.
+        _ if name.unit == "V" && stem.starts_with("S_") => {
+            formula(name.unit, &stem[2..], result, operands).map(Meaning::Formula)
+        }
         _ => match (stem.strip_prefix("PK_"), stem.strip_suffix("_SAVEEXEC")) {
             (Some(stem), _) => formula(name.unit, stem, result, operands).map(Meaning::Packed),
             (_, Some(stem)) => formula(name.unit, stem, result, operands).map(Meaning::SaveExec),
@@ -135,7 +170,7 @@ fn by_name(name: &Name) -> Option<Meaning> {
 }
 
 fn formula(unit: &str, stem: &str, result: Type, operands: Type) -> Option<Formula> {
-    use Layout::{Byte, Halves, PackedField, Plain, WithFlag};
+    use Layout::*;
     let make = |op: Op, layout: Layout| {
         let operation = Operation { result, ..Operation::new(op, operands) };
         Formula { operation, reversed: false, layout }
@@ -143,6 +178,7 @@ fn formula(unit: &str, stem: &str, result: Type, operands: Type) -> Option<Formu
     let with = |formula: Formula, operation: Operation| Formula { operation, ..formula };
     let reversed = |formula: Formula| Formula { reversed: true, ..formula };
     let binary = |op: Op| make(op, Plain(2));
+    let unary = |op: Op| make(op, Plain(1));
     let ternary = |op: Op| make(op, Plain(3));
     let chain = |first: Op, then: Op| {
         with(ternary(first), Operation { then: Some(then), ..Operation::new(first, result) })
@@ -150,6 +186,12 @@ fn formula(unit: &str, stem: &str, result: Type, operands: Type) -> Option<Formu
     let from = |operands: Type, formula: Formula| {
         with(formula, Operation { operands, ..formula.operation })
     };
+    if let Some(test) = stem.strip_prefix("CMPK_") {
+        let operation = Operation::new(Op::Compare, operands);
+        let predicate = predicate(test, operands)?;
+        return Some(with(make(Op::Compare, Short), Operation { predicate, ..operation }));
+    }
+    let is_float = operands.format().is_some();
     if let Some(test) = stem.strip_prefix("CMP_").or(stem.strip_prefix("CMPX_")) {
         let op = if test == "CLASS" { Op::Class } else { Op::Compare };
         let predicate = predicate(test, operands)?;
@@ -176,11 +218,13 @@ fn formula(unit: &str, stem: &str, result: Type, operands: Type) -> Option<Formu
         "ANDN1" => reversed(binary(Op::AndNot)),
         "ORN2" => binary(Op::OrNot),
         "ORN1" => reversed(binary(Op::OrNot)),
-        "NOT" => make(Op::Not, Plain(1)),
+        "NOT" => unary(Op::Not),
         "LSHL" => binary(Op::ShiftLeft),
         "LSHLREV" => reversed(binary(Op::ShiftLeft)),
         "LSHR" | "ASHR" => binary(Op::ShiftRight),
         "LSHRREV" | "ASHRREV" => reversed(binary(Op::ShiftRight)),
+        "MIN" if unit == "S" && !is_float => make(Op::Min, Given(0)),
+        "MAX" if unit == "S" && !is_float => make(Op::Max, WithTie),
         "MIN" | "MIN_NUM" => binary(Op::Min),
         "MAX" | "MAX_NUM" => binary(Op::Max),
         "MINIMUM" => binary(Op::Minimum),
@@ -195,27 +239,90 @@ fn formula(unit: &str, stem: &str, result: Type, operands: Type) -> Option<Formu
         "BFI" => ternary(Op::Insert),
         "ALIGNBIT" => ternary(Op::AlignBit),
         "PERM" => ternary(Op::Permute),
-        "PACK" => from(Type::Unsigned(16), binary(Op::Pack)),
+        "PACK" => from(Type::Unsigned(16), binary(Op::PackFloats)),
         "PACK_LL" => make(Op::Pack, Halves(0, 0)),
         "PACK_LH" => make(Op::Pack, Halves(0, 16)),
         "PACK_HL" => make(Op::Pack, Halves(16, 0)),
         "PACK_HH" => make(Op::Pack, Halves(16, 16)),
-        "BREV" | "BFREV" => make(Op::ReverseBits, Plain(1)),
+        "BREV" | "BFREV" => unary(Op::ReverseBits),
         "BCNT" => binary(Op::CountOnes),
-        "BCNT1" => make(Op::CountOnes, Plain(1)),
+        "BCNT1" => unary(Op::CountOnes),
         "ADD3" => chain(Op::Add, Op::Add),
         "OR3" => chain(Op::Or, Op::Or),
         "XOR3" => chain(Op::Xor, Op::Xor),
         "XAD" => chain(Op::Xor, Op::Add),
         "AND_OR" => chain(Op::And, Op::Or),
         "LSHL_OR" => chain(Op::ShiftLeft, Op::Or),
+        "LSHL_ADD" if result.bits() == 64 => ternary(Op::ShortShiftAdd),
         "LSHL_ADD" => chain(Op::ShiftLeft, Op::Add),
         "ADD_LSHL" => chain(Op::Add, Op::ShiftLeft),
-        "CVT" | "SEXT" if operands != result => make(Op::Convert, Plain(1)),
+        "CVT" | "SEXT" if operands != result => unary(Op::Convert),
         "CVT_UBYTE0" => from(Type::Unsigned(8), make(Op::Convert, Byte(0))),
         "CVT_UBYTE1" => from(Type::Unsigned(8), make(Op::Convert, Byte(8))),
         "CVT_UBYTE2" => from(Type::Unsigned(8), make(Op::Convert, Byte(16))),
         "CVT_UBYTE3" => from(Type::Unsigned(8), make(Op::Convert, Byte(24))),
+        "MOVK" => make(Op::Convert, Short),
+        "ADDK" => make(Op::Add, Short),
+        "MULK" => make(Op::Mul, Short),
+        "LSHL1_ADD" => make(Op::ShiftAdd, Given(1)),
+        "LSHL2_ADD" => make(Op::ShiftAdd, Given(2)),
+        "LSHL3_ADD" => make(Op::ShiftAdd, Given(3)),
+        "LSHL4_ADD" => make(Op::ShiftAdd, Given(4)),
+        "ABS" => unary(Op::Abs),
+        "ABSDIFF" => binary(Op::AbsDifference),
+        "SAD" => with(
+            ternary(Op::SumOfDifferences),
+            Operation {
+                result: Type::Unsigned(32),
+                ..Operation::new(Op::SumOfDifferences, operands)
+            },
+        ),
+        "BFM" => binary(Op::Mask),
+        "BITSET0" => make(Op::SetBit, Given(0)),
+        "BITSET1" => make(Op::SetBit, Given(1)),
+        "BITCMP0" => make(Op::TestBit, Given(0)),
+        "BITCMP1" => make(Op::TestBit, Given(1)),
+        "BITOP3" => make(Op::Table, WithTable),
+        "ALIGNBYTE" => ternary(Op::AlignByte),
+        "BCNT0" => unary(Op::CountZeros),
+        "MBCNT_LO" => make(Op::CountOnesBelow, WithLane(0)),
+        "MBCNT_HI" => make(Op::CountOnesBelow, WithLane(32)),
+        "FF0" => unary(Op::TrailingOnes),
+        "FF1" | "FFBL" => unary(Op::TrailingZeros),
+        "FLBIT" | "FFBH" if matches!(operands, Type::Signed(_)) => unary(Op::LeadingSigns),
+        "FLBIT" | "FFBH" => unary(Op::LeadingZeros),
+        "WQM" => unary(Op::WholeQuads),
+        "QUADMASK" => unary(Op::QuadMask),
+        "BITREPLICATE" => unary(Op::DoubleBits),
+        "MINMAX" | "MINMAX_NUM" => chain(Op::Min, Op::Max),
+        "MAXMIN" | "MAXMIN_NUM" => chain(Op::Max, Op::Min),
+        "MINIMUM3" => chain(Op::Minimum, Op::Minimum),
+        "MAXIMUM3" => chain(Op::Maximum, Op::Maximum),
+        "MINIMUMMAXIMUM" => chain(Op::Minimum, Op::Maximum),
+        "MAXIMUMMINIMUM" => chain(Op::Maximum, Op::Minimum),
+        "MUL_LEGACY" => binary(Op::MulLegacy),
+        "MAD_LEGACY" | "MAC_LEGACY" if result.bits() == 32 => ternary(Op::MadLegacy),
+        "FMA_LEGACY" | "FMAC_LEGACY" if result.bits() == 32 => ternary(Op::FmaLegacy),
+        "FLOOR" => unary(Op::Floor),
+        "CEIL" => unary(Op::Ceil),
+        "TRUNC" => unary(Op::Trunc),
+        "RNDNE" => unary(Op::RoundEven),
+        "FRACT" => unary(Op::Fract),
+        "LDEXP" => binary(Op::Ldexp),
+        "FREXP_MANT" => unary(Op::Mantissa),
+        "FREXP_EXP" => unary(Op::Exponent),
+        "DIV_SCALE" => ternary(Op::DivScale),
+        "DIV_FMAS" => make(Op::DivFmas, WithVcc),
+        "DIV_FIXUP" => ternary(Op::DivFixup),
+        "RCP" => unary(Op::Rcp),
+        "RCP_IFLAG" => unary(Op::RcpIflag),
+        "RSQ" => unary(Op::Rsq),
+        "SQRT" => unary(Op::Sqrt),
+        "EXP" => unary(Op::Exp2),
+        "LOG" => unary(Op::Log2),
+        "SIN" => unary(Op::Sin),
+        "COS" => unary(Op::Cos),
+        "TANH" => unary(Op::Tanh),
         _ => return None,
     })
 }

@@ -1,11 +1,17 @@
 //! From a function to a [`Program`]. Any instruction decodes, even an invalid one.
 
 mod blocks;
+mod calls;
+mod conditions;
 mod constant;
 mod control;
 mod form;
 mod formulas;
+mod immediates;
+mod lanes;
 mod meaning;
+mod memory;
+mod mode;
 mod moves;
 mod name;
 mod opaque;
@@ -14,11 +20,12 @@ mod places;
 mod undefined;
 
 use super::bits::mix;
-use super::float::{Denormals, FloatMode};
 use super::program::{
-    self, Action, Dest, Field, Finish, Home, MicroOp, Program, Reach, Role, Slot, Source, slot,
+    self, Action, Dest, Field, Finish, Home, MicroOp, Program, Reach, Role, Slot, Source, View,
+    slot,
 };
-use difftest_amdgpu::{Opcode, PhysReg, RegFile, Subtarget};
+use super::semantics::ModeRules;
+use difftest_amdgpu::{Opcode, OpcodeFlags, PhysReg, RegFile, Subtarget};
 use difftest_mir::{Function, Inst, Instruction};
 use form::Form;
 use meaning::Meaning;
@@ -34,7 +41,25 @@ type Dests = SmallVec<[Dest; 4]>;
 /// without the IR whose attributes say those.
 pub(crate) fn decode_pair(before: &Function, after: &Function) -> [Program; 2] {
     let [before_keys, after_keys] = undefined::keys(before, after);
-    [Decoder::new(before, before, before_keys).run(), Decoder::new(after, before, after_keys).run()]
+    let shared = &Shared {
+        input_literals: immediates::wide_literals(before),
+        lowers_scc_copies: conditions::copies_scc(before) && !conditions::copies_scc(after),
+        mode_varies: [before, after].into_iter().any(writes_mode),
+    };
+    let decode = |function, keys| Decoder::new(function, before, shared, keys).run();
+    [decode(before, before_keys), decode(after, after_keys)]
+}
+
+/// What has to be the same for both functions.
+struct Shared {
+    input_literals: FxHashSet<i64>,
+    lowers_scc_copies: bool,
+    mode_varies: bool,
+}
+
+fn writes_mode(function: &Function) -> bool {
+    let mut operands = function.all_insts().flat_map(|inst| function[inst].regs());
+    operands.any(|it| it.is_def() && it.reg == PhysReg::MODE.into())
 }
 
 /// The 32-bit register at this place on the line of all physical registers.
@@ -47,20 +72,27 @@ pub(crate) fn register_at(place: u32) -> Option<PhysReg> {
 }
 
 /// The instruction being decoded.
+#[derive(Clone, Copy)]
 struct Current<'a> {
     id: Inst,
     inst: &'a Instruction,
     form: Form,
+    /// Under DPP, the position of `src0` and what stands for it, and where the result goes.
+    shuffled: Option<(usize, Place)>,
+    result: Option<Place>,
 }
 
 struct Decoder<'a> {
     function: &'a Function,
+    shared: &'a Shared,
     subtarget: Subtarget,
     no_signed_zeros: bool,
     program: Program,
     virtuals: Vec<Option<Place>>,
     physicals: FxHashMap<u32, Slot>,
-    constants: FxHashMap<u32, Slot>,
+    constants: FxHashMap<Home, Slot>,
+    conventions: FxHashMap<Inst, Vec<PhysReg>>,
+    stack_bases: OnceCell<Vec<u32>>,
     undefined_keys: FxHashMap<Inst, u64>,
     in_whole_wave: FxHashSet<Inst>,
     meetings: FxHashMap<Inst, Place>,
@@ -73,29 +105,49 @@ struct Decoder<'a> {
 }
 
 impl<'a> Decoder<'a> {
-    fn new(function: &'a Function, input: &Function, undefined_keys: FxHashMap<Inst, u64>) -> Self {
-        let exec = [unit(PhysReg::EXEC_LO), unit(PhysReg::EXEC_LO) + 1];
-        let (undefined, [exec_lo, exec_hi]) = (Home::Physical(u32::MAX), exec.map(Home::Physical));
+    fn new(
+        function: &'a Function,
+        input: &Function,
+        shared: &'a Shared,
+        undefined_keys: FxHashMap<Inst, u64>,
+    ) -> Self {
+        let special = [unit(PhysReg::EXEC_LO), unit(PhysReg::EXEC_LO) + 1, unit(PhysReg::MODE)];
+        let (nameless, [exec_lo, exec_hi, mode]) =
+            (Home::Physical(u32::MAX), special.map(Home::Physical));
         let size = function.inst_limit() + 8;
         let program = Program {
             blocks: blocks::graph(function),
             steps: Vec::with_capacity(size),
             sources: Vec::with_capacity(size * 3),
             dests: Vec::with_capacity(size * 2),
-            homes: vec![Home::Constant(0), Home::Virtual, undefined, exec_lo, exec_hi],
-            mode: float_mode(input.properties.mode),
+            homes: vec![
+                Home::Constant(0),
+                Home::Virtual,
+                nameless,
+                exec_lo,
+                exec_hi,
+                mode,
+                nameless,
+            ],
+            mode: ModeRules::new(input.properties.mode, &input.subtarget),
             release: function.release(),
             wave_size: if input.subtarget.is_wave32() { 32 } else { 64 },
             setup: 0..0,
         };
         Self {
             function,
+            shared,
             subtarget: input.subtarget,
             no_signed_zeros: input.properties.no_signed_zeros,
             program,
             virtuals: vec![None; function.vregs().len()],
-            physicals: exec.into_iter().zip([slot::EXEC_LO, slot::EXEC_HI]).collect(),
-            constants: [(0, slot::ZERO)].into_iter().collect(),
+            physicals: special
+                .into_iter()
+                .zip([slot::EXEC_LO, slot::EXEC_HI, slot::MODE])
+                .collect(),
+            constants: [(Home::Constant(0), slot::ZERO)].into_iter().collect(),
+            conventions: calls::conventions(function, input),
+            stack_bases: OnceCell::new(),
             undefined_keys,
             in_whole_wave: blocks::whole_wave(function),
             meetings: FxHashMap::default(),
@@ -122,7 +174,7 @@ impl<'a> Decoder<'a> {
         (self.block, self.origin) = (0, None);
         let start = self.program.steps.len() as u32;
         let first_vector = PhysReg::numbered(RegFile::Vgpr, 0, 1).map_or(0, unit);
-        for slot in slot::EXEC_HI + 1..self.program.homes.len() as Slot {
+        for slot in slot::LANE_ID + 1..self.program.homes.len() as Slot {
             let Home::Physical(place) = self.program.homes[slot as usize] else { continue };
             let role = if place == unit(PhysReg::SCC) { Role::Flag } else { Role::Bits };
             let dest =
@@ -137,18 +189,32 @@ impl<'a> Decoder<'a> {
         let inst = &self.function[id];
         self.origin = Some((id, inst.opcode));
         self.whole_wave = self.in_whole_wave.contains(&id);
-        Current { id, inst, form: Form::of(inst.desc()) }
+        Current { id, inst, form: Form::of(inst.desc()), shuffled: None, result: None }
     }
 
     fn instruction(&mut self, id: Inst) {
-        let current = &self.enter(id);
+        let (current, first) = (&self.enter(id), self.program.dests.len());
+        if !current.inst.is(OpcodeFlags::DPP) {
+            self.plain(current);
+        } else if current.dpp().and_then(|dpp| self.with_dpp(current, dpp)).is_none() {
+            self.opaque(current);
+        }
+        if !matches!(current.form.meaning, Meaning::Nothing | Meaning::Opaque) {
+            self.undefine_the_rest(current, first);
+        }
+    }
+
+    fn plain(&mut self, current: &Current) {
         let decoded = match current.form.meaning {
             Meaning::Nothing | Meaning::Phi => Some(()),
             Meaning::Copy => self.copy(current),
+            Meaning::Mark => self.mark(current),
+            Meaning::SetMode(field) => self.set_mode(current, field),
+            Meaning::Pair(operation) => self.pair(current, operation),
             Meaning::Move(bits) => self.mov(current, bits),
             Meaning::RegSequence => self.reg_sequence(current),
             Meaning::InsertSubreg => self.insert_subreg(current),
-            Meaning::Undefined => match self.undefined_keys.get(&id) {
+            Meaning::Undefined => match self.undefined_keys.get(&current.id) {
                 Some(&key) => self.undefine(current, key),
                 None => Some(()),
             },
@@ -174,7 +240,10 @@ impl<'a> Decoder<'a> {
 
     /// Emits a step that works on lanes if any of its results has them.
     fn emit(&mut self, action: Action, finish: Finish, sources: &[Source], dests: &[Dest]) {
-        let reach = match dests.iter().any(|dest| dest.vector || dest.role == Role::LaneMask) {
+        let reach = match dests
+            .iter()
+            .any(|dest| dest.vector || matches!(dest.role, Role::LaneMask | Role::LaneBits))
+        {
             true if self.whole_wave => Reach::WholeWave,
             true => Reach::Active,
             false => Reach::Scalar,
@@ -198,20 +267,28 @@ impl<'a> Decoder<'a> {
             pool.extend_from_slice(items);
             (pool.len() - items.len()) as u32..pool.len() as u32
         }
-        let sources = append(&mut self.program.sources, sources);
+        let mut sources = append(&mut self.program.sources, sources);
+        let reads_mode = match action {
+            Action::Compute(operation) => operation.depends_on_mode(),
+            _ => {
+                action.is_observed()
+                    && self.origin.is_some_and(|it| leaves_function(&self.function[it.0]))
+            }
+        };
+        if reads_mode && self.shared.mode_varies {
+            self.program
+                .sources
+                .push(Source::new(Field::word(slot::MODE), None).viewed(View::Mode));
+            sources.end += 1;
+        }
         let dests = append(&mut self.program.dests, dests);
         let (block, origin) = (self.block, self.origin);
         self.program.steps.push(MicroOp { action, reach, finish, sources, dests, block, origin });
     }
 }
 
-fn float_mode(mode: difftest_mir::FloatMode) -> FloatMode {
-    let denormals =
-        |kept_in: bool, kept_out: bool| Denormals { flushed_in: !kept_in, flushed_out: !kept_out };
-    FloatMode {
-        ieee: mode.ieee,
-        clamps_nan_to_zero: mode.dx10_clamp,
-        single: denormals(mode.fp32_input_denormals, mode.fp32_output_denormals),
-        half_and_double: denormals(mode.fp64_fp16_input_denormals, mode.fp64_fp16_output_denormals),
-    }
+/// Whether code that the function does not have runs next, in the mode that it leaves.
+fn leaves_function(inst: &Instruction) -> bool {
+    let ends_wave = inst.opcode.name().starts_with("S_ENDPGM");
+    inst.opcode.is_inline_asm() || calls::transfers_control(inst) && !ends_wave
 }

@@ -3,10 +3,10 @@
 
 use super::places::Place;
 use super::{Current, Decoder, Dests, Sources};
-use crate::interp::alu::{Op, Operation, Predicate, Type};
 use crate::interp::program::{Action, Dest, Field, Finish, Rest, Role, Source};
-use difftest_amdgpu::{OperandName, PhysReg, SourceModifiers, SubReg};
-use difftest_mir::{Operand, Reg};
+use crate::interp::semantics::Type;
+use difftest_amdgpu::{OpcodeFlags, OperandName, PhysReg, SourceModifiers, SubReg};
+use difftest_mir::Operand;
 
 #[derive(Default)]
 pub(super) struct Moves {
@@ -47,8 +47,7 @@ impl Decoder<'_> {
         to: Place,
         position: usize,
     ) {
-        if let Some(reg) = current.inst.operands.get(position).and_then(Operand::as_reg) {
-            let from = self.place(reg);
+        if let Some(from) = self.place_at(current, position) {
             return self.add_moves(moves, to, from, Some(position as u16));
         }
         let whole = self.raw(current, position, 64);
@@ -60,22 +59,12 @@ impl Decoder<'_> {
     }
 
     pub(super) fn copy(&mut self, current: &Current) -> Option<()> {
-        let result = current.inst.result()?;
-        if result.reg == Reg::Physical(PhysReg::SCC) {
-            return self.copy_to_scc(current);
+        if self.convert_condition(current).is_some() {
+            return Some(());
         }
-        let (mut moves, to) = (Moves::default(), self.place(result));
+        let (mut moves, to) = (Moves::default(), self.result_place(current)?);
         self.add_operand(&mut moves, current, to, 1);
         self.emit_moves(Action::Move, &moves);
-        Some(())
-    }
-
-    fn copy_to_scc(&mut self, current: &Current) -> Option<()> {
-        let bits = self.place(current.inst.operands.get(1)?.as_reg()?).bits.min(64) as u8;
-        let predicate = Predicate(Predicate::LESS | Predicate::GREATER);
-        let is_set = Operation { predicate, ..Operation::new(Op::Compare, Type::Unsigned(bits)) };
-        let (source, scc) = (self.raw(current, 1, bits), self.scc());
-        self.emit(Action::Compute(is_set), Finish::default(), &[source], &[scc]);
         Some(())
     }
 
@@ -83,7 +72,16 @@ impl Decoder<'_> {
         let position = current.inst.desc().position(OperandName::Src0).unwrap_or(1);
         let modifiers = current.modifiers(position);
         let is_plain = modifiers.is_empty() && !current.inst.desc().has(OperandName::DstSel);
-        let to = self.place(current.inst.result()?);
+        let to = self.result_place(current)?;
+        // With this operand it moves from or to the register that M0 picks.
+        let is_indirect = |it: &Operand| {
+            it.as_reg().is_some_and(|it| it.reg == PhysReg::M0.into() && it.is_use())
+        };
+        if current.inst.is(OpcodeFlags::VALU)
+            && current.inst.implicit_operands().iter().any(is_indirect)
+        {
+            return None;
+        }
         if is_plain && to.bits == bits.into() {
             let mut moves = Moves::default();
             self.add_operand(&mut moves, current, to, position);
@@ -138,6 +136,27 @@ impl Decoder<'_> {
         self.add_words(&mut dests, place, 0);
         self.emit(Action::Undefine(key), Finish::default(), &[], &dests);
         Some(())
+    }
+
+    /// An implicit result that the meaning says nothing of holds anything afterwards. `first` is
+    /// the first destination that was emitted for the instruction.
+    pub(super) fn undefine_the_rest(&mut self, current: &Current, first: usize) {
+        let results = current.inst.implicit_operands().iter().filter_map(Operand::as_reg);
+        for operand in results.filter(|it| it.is_def()) {
+            let is_special = |reg: PhysReg| reg.overlaps(PhysReg::EXEC) || reg == PhysReg::MODE;
+            if operand.reg.as_physical().is_none_or(is_special) {
+                continue;
+            }
+            let (mut dests, place) = (Dests::new(), self.place(operand));
+            self.add_words(&mut dests, place, 0);
+            let mut written =
+                self.program.dests[first..].iter().flat_map(|it| it.field.used_slots());
+            if !written.any(|slot| dests.iter().any(|it| it.field.slots[0] == *slot)) {
+                dests.iter_mut().for_each(|dest| dest.operand = None);
+                let sources = vec![Source::new(self.undefined(32), None); dests.len()];
+                self.emit(Action::Move, Finish::default(), &sources, &dests);
+            }
+        }
     }
 
     /// Adds a write of each word of a place.

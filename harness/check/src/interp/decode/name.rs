@@ -1,8 +1,8 @@
 //! An opcode's name, taken apart: `V_MAD_U32_U24_e64` is the stem `MAD` with two types.
 
-use crate::interp::alu::Type;
 use crate::interp::bits::{mix_all, mix_text};
 use crate::interp::float::Format;
+use crate::interp::semantics::Type;
 
 pub(super) struct Name {
     /// `V`, `S`, `DS` and so on.
@@ -16,10 +16,11 @@ pub(super) struct Name {
 
 /// Words that tell forms of one operation apart.
 fn is_encoding(word: &str) -> bool {
-    const WORDS: [&str; 15] = [
+    const WORDS: [&str; 16] = [
         "e32",
         "e64",
         "sdwa",
+        "dpp",
         "t16",
         "fake16",
         "opsel",
@@ -58,6 +59,10 @@ impl Name {
         let stem: Vec<&str> = rest.iter().copied().filter(|it| type_named(it).is_none()).collect();
         let types = rest.iter().copied().filter_map(type_named).collect();
         Self { unit, stem: stem.join("_"), types, words }
+    }
+
+    pub(super) fn has_any(&self, words: &[&str]) -> bool {
+        words.iter().any(|word| self.has(word))
     }
 
     pub(super) fn has(&self, word: &str) -> bool {

@@ -1,20 +1,20 @@
 //! Instructions with no modelled semantics. Their operands are still decoded for what they are, so a
 //! constant and a register that holds it are the same, and a changed one is not.
 
-use super::constant;
+use super::memory::{self, Narrow};
 use super::operands::is_16_bit;
 use super::places::{Place, unit};
 use super::{Current, Decoder, Dests, Sources};
-use crate::interp::alu::Type;
-use crate::interp::bits::low_bits;
+use super::{calls, constant};
+use crate::interp::bits::{low_bits, mix};
 use crate::interp::float::Format;
 use crate::interp::program::{
-    Action, Dest, Field, Finish, Opaque, Reach, Role, SideEffects, Source, View, When, slot,
+    Action, Dest, Finish, Home, Opaque, Reach, Rest, Role, SideEffects, Source, View, When,
 };
-use difftest_amdgpu::{
-    OpcodeFlags, OperandName, PhysReg, RegFile, RegMask, SourceModifiers, ValueType,
-};
+use crate::interp::semantics::Type;
+use difftest_amdgpu::{OpcodeFlags, OperandName, PhysReg, SourceModifiers, ValueType};
 use difftest_mir::{Operand, Reg, RegOperand};
+use smallvec::{SmallVec, smallvec};
 
 fn element_bits(of: ValueType) -> u8 {
     match of {
@@ -48,14 +48,63 @@ fn is_decoded_elsewhere(current: &Current, name: Option<OperandName>) -> bool {
     current.inst.is(OpcodeFlags::VALU) && (modifies || selects || finishes)
 }
 
+/// Whether the opcode takes nothing from the operand, or it is read somewhere else.
+fn is_skipped(current: &Current, position: usize) -> bool {
+    let desc = current.inst.desc();
+    let is_dpp_field = || {
+        let controls =
+            desc.position(OperandName::DppCtrl).unwrap_or_default()..desc.operands().len();
+        controls.contains(&position) || current.name_at(position) == Some(OperandName::Old)
+    };
+    let passed = current.inst.operands[position].as_reg().and_then(calls::passed);
+    current.shuffled.is_some() && is_dpp_field()
+        || passed.is_some() && calls::transfers_control(current.inst)
+        || current.kept_half() == Some(position)
+        || current.inst.is(OpcodeFlags::EXP) && is_not_exported(current, position)
+}
+
+/// An export has a target and four sources, then `vm`, `compr` and a bit for each channel.
+fn is_not_exported(current: &Current, position: usize) -> bool {
+    let field = |at: usize| current.inst.operands.get(at).and_then(Operand::as_imm);
+    match (position, field(6), field(7)) {
+        (1..=4, Some(0), Some(enabled)) => enabled >> (position - 1) & 1 == 0,
+        (1..=4, Some(_), Some(enabled)) => (enabled & 15) >> (2 * (position - 1)) & 3 == 0,
+        _ => false,
+    }
+}
+
+/// The positions of the operands. The order of implicit physical registers means nothing.
+fn in_order(current: &Current) -> SmallVec<[usize; 16]> {
+    let mut positions: SmallVec<[usize; 16]> = (0..current.inst.operands.len()).collect();
+    positions.sort_by_key(|&at| {
+        let operand = &current.inst.operands[at];
+        let reg = operand.as_reg().and_then(|it| it.reg.as_physical());
+        reg.filter(|_| operand.is_implicit()).map(unit)
+    });
+    positions
+}
+
 impl Decoder<'_> {
     pub(super) fn opaque(&mut self, current: &Current) {
         let mut opaque = current.form.opaque;
-        let dests = self.opaque_dests(current);
+        // A DPP form that could not be taken apart has sources that are not alike.
+        let is_whole_dpp = current.inst.is(OpcodeFlags::DPP) && current.shuffled.is_none();
+        opaque.commutes &= !is_whole_dpp;
+        opaque.is_guess |= is_whole_dpp;
+        let is_access = matches!(opaque.side_effects, SideEffects::Reads | SideEffects::Stores);
+        if is_access && memory::is_ordered(self.function, current.inst) {
+            opaque.side_effects = SideEffects::Orders;
+        }
+        let loaded = current.form.narrow.and_then(|narrow| self.loaded(current, narrow));
+        let dests = loaded.map_or_else(|| self.opaque_dests(current), |it| smallvec![it]);
+        if current.inst.is(OpcodeFlags::CALL) {
+            opaque.key = self.with_registers(opaque.key, &dests);
+        }
         let (mut sources, mut settings) = (Sources::new(), Sources::new());
-        for position in 0..current.inst.operands.len() {
+        for position in in_order(current).into_iter().filter(|&it| !is_skipped(current, it)) {
             self.add_opaque_operand(current, position, &mut sources, &mut settings);
         }
+        self.add_passed(current, &mut sources);
         let is_float = dests.first().is_some_and(|dest| dest.format().is_some());
         let finish = if is_float { self.finish(current) } else { Finish::default() };
         if current.inst.is(OpcodeFlags::VALU)
@@ -74,6 +123,9 @@ impl Decoder<'_> {
             sources.insert(0, self.exec());
         }
         self.emit_step(reach, Action::Opaque(opaque), finish, &sources, &dests);
+        if let Some(loaded) = loaded {
+            self.join_halves(current, loaded);
+        }
         for operand in &current.inst.operands {
             match *operand {
                 Operand::RegMask(mask) => self.clobber(current, mask),
@@ -83,6 +135,14 @@ impl Decoder<'_> {
                 _ => {}
             }
         }
+    }
+
+    /// A call that gets its results in other registers is another call.
+    fn with_registers(&self, key: u64, dests: &[Dest]) -> u64 {
+        dests.iter().fold(key, |key, dest| match self.program.homes[dest.field.slots[0] as usize] {
+            Home::Physical(place) => mix(key, place.into()),
+            _ => key,
+        })
     }
 
     fn opaque_reach(&mut self, current: &Current) -> Reach {
@@ -152,12 +212,8 @@ impl Decoder<'_> {
                 position,
                 class_bits.unwrap_or(32).clamp(32, 64) as u8,
             )),
-            // The high bits of an inline assembly flag hold a class, whose number varies by release.
-            (&Operand::Imm(value), _)
-                if current.inst.opcode.is_inline_asm() && is_asm_flag(current, position) =>
-            {
-                sources.push(self.setting(value as u64 & 0xffff, Some(position)));
-            }
+            // Its flags and constraints are compared as they are written.
+            (&Operand::Imm(_), _) if current.inst.opcode.is_inline_asm() && position > 1 => {}
             _ => sources.push(self.setting(self.number(operand), Some(position))),
         }
     }
@@ -177,11 +233,11 @@ impl Decoder<'_> {
         reg: RegOperand,
         sources: &mut Sources,
     ) {
-        let place = self.place(reg);
+        let Some(place) = self.place_at(current, position) else { return };
         let is_data =
             matches!(current.name_at(position), Some(OperandName::Vdata | OperandName::Data0));
         let is_vcc = reg.reg.as_physical().is_some_and(|reg| reg.overlaps(PhysReg::VCC));
-        if let Some((offset, bits)) = current.form.stored.filter(|_| is_data) {
+        if let Some(Narrow { offset, bits, .. }) = current.form.narrow.filter(|_| is_data) {
             sources.push(self.half(current, position, offset == 16).part(0, bits));
         } else if is_vcc
             && current.inst.is(OpcodeFlags::VALU)
@@ -273,8 +329,7 @@ impl Decoder<'_> {
         sources: &mut Sources,
     ) {
         let operand = &current.inst.operands[position];
-        if let Operand::Reg(reg) = *operand {
-            let place = self.place(reg);
+        if let Some(place) = self.place_at(current, position) {
             return self.add_chunks(place, position, sources);
         }
         // GFX11's tables call a WMMA's accumulator a double, whatever it holds.
@@ -292,12 +347,25 @@ impl Decoder<'_> {
 
     fn opaque_dests(&mut self, current: &Current) -> Dests {
         let mut dests = Dests::new();
-        for (position, operand) in current.inst.operands.iter().enumerate() {
-            // What narrows exec here, a kill or a demotion, is observed instead.
-            let Some(reg) = operand.as_reg().filter(|&reg| reg.is_def() && !is_exec(reg)) else {
+        for position in in_order(current) {
+            let operand = &current.inst.operands[position];
+            // What narrows exec here, a kill or a demotion, is observed instead. The opcodes that
+            // list the mode do so only to keep their order.
+            let is_listed = |reg: RegOperand| {
+                is_exec(reg)
+                    || reg.reg == PhysReg::MODE.into() && !current.inst.opcode.is_inline_asm()
+            };
+            let Some(reg) = operand.as_reg().filter(|&reg| reg.is_def() && !is_listed(reg)) else {
                 continue;
             };
-            let place = self.place(reg);
+            let place = current.result.filter(|_| position == 0).unwrap_or_else(|| self.place(reg));
+            let field = current
+                .hardware_register()
+                .filter(|_| current.inst.opcode.name().contains("GETREG"));
+            if let Some((_, _, bits)) = field {
+                dests.push(Dest { rest: Rest::Zeroed, ..self.dest(place, bits, Some(0)) });
+                continue;
+            }
             let is_mask = !place.vector
                 && current.inst.is(OpcodeFlags::VALU)
                 && (current.form.makes_mask || operand.is_implicit());
@@ -332,57 +400,8 @@ impl Decoder<'_> {
         }
         dests
     }
-
-    /// A call leaves undefined whatever its mask does not preserve and it does not define.
-    fn clobber(&mut self, current: &Current, mask: RegMask) {
-        let is_reserved = |reg: PhysReg| {
-            let is_stack = matches!(reg.number(), Some((RegFile::Sgpr, 32 | 33)));
-            is_stack || self.function.properties.scratch_resource.covers(reg)
-        };
-        let is_result = |reg: PhysReg| {
-            let mut defs = current.inst.regs().filter(RegOperand::is_def);
-            defs.any(|def| def.reg.as_physical().is_some_and(|def| def.overlaps(reg)))
-        };
-        let mut lost = self.clobberable.get_or_init(|| clobberable(self.function)).clone();
-        lost.retain(|&reg| !mask.preserves(reg) && !is_reserved(reg) && !is_result(reg));
-        let dests: Dests =
-            lost.into_iter().map(|reg| self.dest(self.physical_place(reg), 32, None)).collect();
-        let sources = vec![Source::new(Field::word(slot::UNDEFINED), None); dests.len()];
-        self.emit_reaching(Reach::Active, Action::Move, &sources, &dests);
-    }
 }
 
 fn is_exec(reg: RegOperand) -> bool {
     reg.reg.as_physical().is_some_and(|reg| reg.overlaps(PhysReg::EXEC))
-}
-
-/// After the text and its attributes come groups: a flag word, then as many operands as it says.
-fn is_asm_flag(current: &Current, position: usize) -> bool {
-    let next = |&flag: &usize| {
-        Some(flag + 1 + (current.inst.operands.get(flag)?.as_imm()? as usize & 0xffff) / 8)
-    };
-    std::iter::successors(Some(2), next)
-        .take_while(|&flag| flag <= position)
-        .any(|flag| flag == position)
-}
-
-/// The 32-bit registers that the function reads and that a call could change.
-fn clobberable(function: &difftest_mir::Function) -> Vec<PhysReg> {
-    let reads =
-        function.all_insts().flat_map(|inst| function[inst].regs()).filter(RegOperand::is_use);
-    let mut whole: Vec<PhysReg> = reads.filter_map(|reg| reg.reg.as_physical()).collect();
-    whole.sort_unstable();
-    whole.dedup();
-    let special = [PhysReg::VCC_LO, PhysReg::VCC_HI, PhysReg::M0, PhysReg::SCC];
-    let words = |reg: PhysReg| {
-        let numbered = (0..reg.bits().div_ceil(32)).filter_map(move |word| {
-            let (file, first) = reg.number()?;
-            PhysReg::numbered(file, first + word, 1)
-        });
-        numbered.chain(special.into_iter().filter(move |it| it.overlaps(reg)))
-    };
-    let mut words: Vec<PhysReg> = whole.into_iter().flat_map(words).collect();
-    words.sort_unstable_by_key(|&reg| unit(reg));
-    words.dedup();
-    words
 }

@@ -1,11 +1,13 @@
 //! Operand decoding, which is real for every opcode: halves, selects, neg and abs, and where a
 //! narrow result goes.
 
-use super::constant;
+use super::places::Place;
 use super::{Current, Decoder};
-use crate::interp::alu::Type;
 use crate::interp::program::{Dest, Field, Finish, Rest, Role, Source, View};
-use difftest_amdgpu::{Feature, OpcodeFlags, OperandName, PhysReg, SourceModifiers, ValueType};
+use crate::interp::semantics::Type;
+use difftest_amdgpu::{
+    Feature, Generation, OpcodeFlags, OperandName, PhysReg, SourceModifiers, ValueType,
+};
 use difftest_mir::{InstFlags, Operand};
 
 /// The offset and size of the part that an SDWA select names.
@@ -30,7 +32,11 @@ impl Current<'_> {
             Some(OperandName::Src2) => self.form.accumulates,
             _ => false,
         };
-        own(position).or_else(|| {
+        let without_dpp = || {
+            let plain = self.form.plain_form?.desc(self.inst.desc().release());
+            plain.operands()[plain.position(self.name_at(position)?)?].kind.value_type()
+        };
+        own(position).or_else(without_dpp).or_else(|| {
             own(self.inst.desc().position(OperandName::Src0).filter(|_| is_like_first())?)
         })
     }
@@ -63,19 +69,27 @@ impl Current<'_> {
 impl Decoder<'_> {
     /// The first `bits` bits of an operand, with no modifier applied.
     pub(super) fn raw(&mut self, current: &Current, position: usize, bits: u8) -> Source {
-        let field = match current.inst.operands.get(position) {
-            Some(&Operand::Reg(reg)) => {
-                let place = self.place(reg);
-                self.field(place, bits)
+        let field = match (self.place_at(current, position), current.inst.operands.get(position)) {
+            (Some(place), _) => self.field(place, bits),
+            (_, Some(&Operand::Imm(value))) => {
+                self.constant(self.immediate(current, position, value), bits)
             }
-            Some(&Operand::Imm(value)) => {
-                let typed = current.type_at(position).map(|of| constant::supplied(value, of));
-                self.constant(typed.unwrap_or(value as u64), bits)
-            }
-            Some(other) => self.constant(self.number(other), bits),
-            None => self.undefined(bits),
+            (_, Some(other)) => self.symbol(other, bits),
+            (_, None) => self.undefined(bits),
         };
         Source::new(field, Some(position as u16))
+    }
+
+    /// None unless the operand is a register.
+    pub(super) fn place_at(&mut self, current: &Current, position: usize) -> Option<Place> {
+        match current.shuffled {
+            Some((at, place)) if at == position => Some(place),
+            _ => Some(self.place(current.inst.operands.get(position)?.as_reg()?)),
+        }
+    }
+
+    pub(super) fn result_place(&mut self, current: &Current) -> Option<Place> {
+        current.result.or_else(|| Some(self.place(current.inst.result()?)))
     }
 
     /// The low or the high half of an operand. A 16-bit register is itself either way.
@@ -91,7 +105,8 @@ impl Decoder<'_> {
     /// A source of one value of `bits` bits, with its modifiers.
     pub(super) fn source(&mut self, current: &Current, position: usize, bits: u8) -> Source {
         let mut modifiers = current.modifiers(position);
-        let is_integer = matches!(current.type_at(position), Some(ValueType::I16 | ValueType::I32));
+        let is_integer = matches!(current.type_at(position), Some(ValueType::I16 | ValueType::I32))
+            || current.form.scales && current.name_at(position) == Some(OperandName::Src1);
         // A select is typed as an integer, and takes a float's modifiers.
         if current.inst.is(OpcodeFlags::SDWA) && is_integer && !current.form.selects {
             modifiers = modifiers.of_sdwa_integer(self.function.release());
@@ -164,9 +179,9 @@ impl Decoder<'_> {
 
     /// Where an ALU result of this type goes.
     pub(super) fn result(&mut self, current: &Current, of: Type) -> Option<Dest> {
-        let place = self.place(current.inst.result()?);
+        let place = self.result_place(current)?;
         let mut dest = self.dest(place, of.bits(), Some(0));
-        dest.role = of.format().map_or(Role::Bits, Role::Float);
+        dest.role = of.format().map_or(dest.role, Role::Float);
         if let Some(select) = current.inst.named(OperandName::DstSel).and_then(Operand::as_imm) {
             let (offset, bits) = sdwa_part(select);
             dest.field = Field { shift: offset, bits: bits.min(of.bits()), ..dest.field };
@@ -193,10 +208,16 @@ impl Decoder<'_> {
     }
 
     pub(super) fn finish(&self, current: &Current) -> Finish {
+        let is_gfx11 = self.subtarget.generation() >= Generation::Gfx11;
+        let mut flags = current.inst.flags;
+        flags.set(InstFlags::NSZ, self.no_signed_zeros || flags.contains(InstFlags::NSZ));
+        // RDNA 3 and RDNA 4 manuals, 7.2.3.1. No capture confirms it of the clamp.
+        let (ignores_clamp, ignores_omod) =
+            (is_gfx11 && current.form.is_float_dot, is_gfx11 && current.form.is_packed);
         Finish {
-            omod: current.inst.field(OperandName::Omod) as u8 & 3,
-            clamp: current.inst.field(OperandName::Clamp) != 0,
-            no_signed_zeros: self.no_signed_zeros || current.inst.flags.contains(InstFlags::NSZ),
+            omod: if ignores_omod { 0 } else { current.inst.field(OperandName::Omod) as u8 & 3 },
+            clamp: current.inst.field(OperandName::Clamp) != 0 && !ignores_clamp,
+            flags,
         }
     }
 }

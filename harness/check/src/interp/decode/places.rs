@@ -2,13 +2,9 @@
 
 use super::Decoder;
 use crate::interp::bits::{mix, mix_text};
-use crate::interp::program::{Dest, Field, Home, Rest, Role, Slot, slot};
+use crate::interp::program::{Address, Dest, Field, Home, Rest, Role, Slot, Source, slot};
 use difftest_amdgpu::{PhysReg, RegClass, RegFile};
-use difftest_mir::{Operand, Reg, RegFlags, RegOperand, VReg};
-
-/// Where frame indices point.
-const FIXED_OBJECTS: u64 = 0x8_0000;
-const STACK_OBJECTS: u64 = 0x10_0000;
+use difftest_mir::{Operand, Reg, RegFlags, RegOperand, StackObject, VReg};
 
 /// A stretch of bits of one register.
 #[derive(Clone, Copy, Debug)]
@@ -18,6 +14,8 @@ pub(super) struct Place {
     offset: u32,
     pub bits: u32,
     pub vector: bool,
+    /// A `vreg_1`.
+    pub is_condition: bool,
     undef: bool,
 }
 
@@ -49,15 +47,15 @@ fn is_null(reg: PhysReg) -> bool {
     reg.number().is_none() && reg.is_constant() && reg.to_string().starts_with("sgpr_null")
 }
 
-/// A hash of the name and the target flags, plus the offset.
-fn global_address(text: &str) -> u64 {
+/// A hash of the name and the target flags, and the offset.
+fn global_and_offset(text: &str) -> (u64, u64) {
     let split = |sign: &str| {
         let (name, offset) = text.rsplit_once(sign)?;
         Some((name, offset.parse::<u64>().ok()?))
     };
     let below = || split(" - ").map(|(name, offset)| (name, offset.wrapping_neg()));
     let (name, offset) = split(" + ").or_else(below).unwrap_or((text, 0));
-    (mix_text(name) & !0xfff).wrapping_add(offset)
+    (mix_text(name), offset)
 }
 
 /// The size of a generic type such as `s32`, `p1` or `<2 x s16>`.
@@ -84,7 +82,18 @@ impl Decoder<'_> {
 
     pub(super) fn temporary(&mut self, bits: u32, vector: bool) -> Place {
         let first = self.allocate(Home::Virtual, bits.div_ceil(32));
-        Place { holder: Holder::Slots(first, bits), offset: 0, bits, vector, undef: false }
+        Place {
+            holder: Holder::Slots(first, bits),
+            offset: 0,
+            bits,
+            vector,
+            is_condition: false,
+            undef: false,
+        }
+    }
+
+    pub(super) fn temporary_like(&mut self, place: Place) -> Place {
+        Place { is_condition: place.is_condition, ..self.temporary(place.bits, place.vector) }
     }
 
     fn size_and_kind(&self, reg: VReg) -> (u32, bool) {
@@ -105,14 +114,22 @@ impl Decoder<'_> {
             return place;
         }
         let (bits, vector) = self.size_and_kind(reg);
-        let place = self.temporary(bits, vector);
+        let is_condition = self.function[reg].class.is_some_and(|it| it.name() == "vreg_1");
+        let place = Place { is_condition, ..self.temporary(bits, vector) };
         *self.virtuals[reg.index()].insert(place)
     }
 
     pub(super) fn physical_place(&self, reg: PhysReg) -> Place {
         let holder = if is_null(reg) { Holder::Null } else { Holder::Physical };
         let vector = reg.number().is_some_and(|(file, _)| file != RegFile::Sgpr);
-        Place { holder, offset: reg.halves().start * 16, bits: reg.bits(), vector, undef: false }
+        Place {
+            holder,
+            offset: reg.halves().start * 16,
+            bits: reg.bits(),
+            vector,
+            is_condition: false,
+            undef: false,
+        }
     }
 
     pub(super) fn place(&mut self, operand: RegOperand) -> Place {
@@ -123,9 +140,14 @@ impl Decoder<'_> {
                 self.physical_place(self.subtarget.vcc())
             }
             Reg::Physical(reg) => self.physical_place(reg),
-            Reg::None => {
-                Place { holder: Holder::Null, offset: 0, bits: 32, vector: false, undef: false }
-            }
+            Reg::None => Place {
+                holder: Holder::Null,
+                offset: 0,
+                bits: 32,
+                vector: false,
+                is_condition: false,
+                undef: false,
+            },
         };
         place.undef = operand.is_use() && operand.is(RegFlags::UNDEF);
         operand.sub.map_or(place, |sub| place.part(sub.offset(), sub.bits()))
@@ -176,34 +198,79 @@ impl Decoder<'_> {
         } else {
             Rest::Kept
         };
-        Dest { field, role: Role::Bits, rest, vector: place.vector, operand }
+        let role = if place.is_condition { Role::LaneBits } else { Role::Bits };
+        Dest { field, role, rest, vector: place.vector, operand }
+    }
+
+    fn fixed(&mut self, home: Home) -> Slot {
+        if let Some(&known) = self.constants.get(&home) {
+            return known;
+        }
+        let slot = self.allocate(home, 1);
+        self.constants.insert(home, slot);
+        slot
     }
 
     pub(super) fn constant(&mut self, value: u64, bits: u8) -> Field {
-        let mut word = |word: u32| match self.constants.get(&word) {
-            Some(&known) => known,
-            None => {
-                let slot = self.allocate(Home::Constant(word), 1);
-                self.constants.insert(word, slot);
-                slot
-            }
-        };
-        let low = word(value as u32);
-        let high = if bits > 32 { word((value >> 32) as u32) } else { slot::ZERO };
-        Field::new([low, high], bits)
+        let low = self.fixed(Home::Constant(value as u32));
+        let high = if bits > 32 { (value >> 32) as u32 } else { 0 };
+        Field::new([low, self.fixed(Home::Constant(high))], bits)
     }
 
-    /// A number for an operand that is not a register: its value, or a fixed address.
+    /// A constant that is no operand.
+    pub(super) fn literal(&mut self, value: u64, bits: u8) -> Source {
+        Source::new(self.constant(value, bits), None)
+    }
+
+    pub(super) fn either(&mut self, first: u32, second: u32) -> Slot {
+        self.fixed(Home::Either(first, second))
+    }
+
+    /// An operand that is neither a register nor an immediate.
+    pub(super) fn symbol(&mut self, operand: &Operand, bits: u8) -> Field {
+        let number = self.number(operand);
+        let (address, high) = match *operand {
+            Operand::FrameIndex(..0) => (Address::Argument(number as u32), 0),
+            Operand::FrameIndex(index) => {
+                let alignment = self.function.stack_object(index).map_or(1, |it| it.alignment);
+                let alignment = alignment.clamp(1, 1 << 20).next_power_of_two() as u32;
+                (Address::Stack { index, base: self.stack_base(index), alignment }, 0)
+            }
+            Operand::Global(text) => {
+                let key = global_and_offset(&self.function[text]).0;
+                (Address::Global { key, aligned: number as u32 }, (number >> 32) as u32)
+            }
+            _ => return self.constant(number, bits),
+        };
+        Field::new([self.fixed(Home::Address(address)), self.fixed(Home::Constant(high))], bits)
+    }
+
+    /// Each object has room to be put anywhere in a page, after a page for the arguments.
+    fn stack_base(&self, index: i32) -> u32 {
+        let bases = self.stack_bases.get_or_init(|| {
+            let objects = (0..).map_while(|index| self.function.stack_object(index));
+            let place = |next: &mut u32, it: StackObject| {
+                let room = it.size.wrapping_add(it.alignment + 0x1000) as u32;
+                Some(std::mem::replace(next, next.wrapping_add(room)))
+            };
+            objects.scan(0x1000, place).collect()
+        });
+        bases.get(index as usize).copied().unwrap_or_default()
+    }
+
+    /// A number that tells an operand from others.
     pub(super) fn number(&self, operand: &Operand) -> u64 {
         match *operand {
             Operand::Imm(value) => value as u64,
             // llc numbers fixed objects in reverse each time it reads them, so they go by offset.
             Operand::FrameIndex(index @ ..0) => {
-                let offset = self.function.stack_object(index).map_or(index.into(), |it| it.offset);
-                FIXED_OBJECTS.wrapping_add_signed(offset)
+                self.function.stack_object(index).map_or(index.into(), |it| it.offset) as u64
             }
-            Operand::FrameIndex(index) => STACK_OBJECTS + index as u64 * 0x1000,
-            Operand::Global(text) => global_address(&self.function[text]),
+            Operand::FrameIndex(index) => mix(2, index as u64),
+            Operand::Global(text) => {
+                let (key, offset) = global_and_offset(&self.function[text]);
+                (key & !0xfff).wrapping_add(offset)
+            }
             Operand::Other(text) => match &self.function[text] {
                 // Metadata goes by a number or an address, and neither lasts from one run to the next.
                 text if text.starts_with('!') || text.starts_with("<0x") => 0,

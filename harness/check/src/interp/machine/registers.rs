@@ -2,22 +2,21 @@
 
 use super::state::{State, Undefined};
 use crate::interp::bits::{low_bits, mix, sign_extend};
-use crate::interp::float::Format;
-use crate::interp::lanes::{LANES, LaneMapping, LaneSet, Lanes};
-use crate::interp::program::{Dest, Home, Rest, Slot, Source, View, slot};
-use difftest_amdgpu::SourceModifiers;
+use crate::interp::lanes::{LaneMapping, LaneSet};
+use crate::interp::program::{Dest, Home, Program, Rest, Role, Slot, Source, View, slot};
+use crate::interp::semantics::Expr;
 use std::array;
 use std::cell::Cell;
 
-#[derive(Clone, Copy, Default)]
-struct Word {
-    lanes: [u32; LANES],
+#[derive(Clone, Copy)]
+struct Word<const N: usize> {
+    lanes: [u32; N],
     /// The bits that no step has written yet, where the first write is to fill all lanes.
     fresh: u32,
 }
 
-pub(super) struct Registers {
-    words: Vec<Word>,
+pub(super) struct Registers<const N: usize> {
+    words: Vec<Word<N>>,
     mapping: LaneMapping,
     wave_size: u8,
     exec: LaneSet,
@@ -28,28 +27,33 @@ pub(super) struct Registers {
     noise: Option<Cell<u64>>,
 }
 
-impl Registers {
+impl<const N: usize> Registers<N> {
     pub(super) fn new(wave_size: u8) -> Self {
         Self {
             words: Vec::new(),
             mapping: LaneMapping::FIRST,
             wave_size,
-            exec: LaneSet::ALL,
+            exec: LaneSet(0),
             junk: None,
             noise: None,
         }
     }
 
-    pub(super) fn reset(&mut self, homes: &[Home], state: &State) {
+    pub(super) fn reset(&mut self, program: &Program, state: &State) {
+        let (homes, filled) = (&program.homes, |value: u32| Word { lanes: [value; N], fresh: 0 });
         let benign = state.undefined == Undefined::Benign;
-        let unwritten = Word { lanes: [state.junk(); LANES], fresh: if benign { !0 } else { 0 } };
+        let unwritten = Word { lanes: [state.junk(); N], fresh: if benign { !0 } else { 0 } };
         self.words.clear();
-        self.words.extend(homes.iter().map(|home| match home {
-            Home::Constant(value) => Word { lanes: [*value; LANES], fresh: 0 },
-            Home::Physical(_) => Word::default(),
+        self.words.extend(homes.iter().map(|home| match *home {
+            Home::Constant(value) => filled(value),
+            Home::Either(first, second) => filled(state.either(first, second)),
+            Home::Address(address) => filled(state.address(address)),
+            Home::Physical(_) => filled(0),
             Home::Virtual => unwritten,
         }));
-        self.words[slot::UNDEFINED as usize].lanes = [state.undefined(1); LANES];
+        self.words[slot::UNDEFINED as usize].lanes = [state.undefined(1); N];
+        self.words[slot::MODE as usize] = filled(program.mode.at_entry);
+        self.words[slot::LANE_ID as usize].lanes = array::from_fn(|lane| state.mapping.of(lane));
         self.junk = (!benign).then(|| state.junk());
         self.noise = None;
         if let Undefined::Probe(4..) = state.undefined {
@@ -73,19 +77,28 @@ impl Registers {
         self.exec
     }
 
+    pub(super) fn mode(&self) -> u32 {
+        self.words[slot::MODE as usize].lanes[0]
+    }
+
     pub(super) fn set_exec(&mut self, lanes: LaneSet) {
         let mask = self.mapping.mask_of(lanes);
-        self.words[slot::EXEC_LO as usize].lanes = [mask as u32; LANES];
-        self.words[slot::EXEC_HI as usize].lanes = [(mask >> 32) as u32; LANES];
+        self.words[slot::EXEC_LO as usize].lanes = [mask as u32; N];
+        self.words[slot::EXEC_HI as usize].lanes = [(mask >> 32) as u32; N];
         self.exec = lanes;
     }
 
-    fn pair(&self, slots: [Slot; 2]) -> Lanes {
+    fn pair(&self, slots: [Slot; 2]) -> [u64; N] {
         let [low, high] = slots.map(|slot| &self.words[slot as usize].lanes);
         array::from_fn(|lane| u64::from(high[lane]) << 32 | u64::from(low[lane]))
     }
 
-    pub(super) fn read(&self, source: &Source) -> Lanes {
+    /// The bits of a mask that belong to the other lanes that run.
+    fn bits_outside(&self, active: LaneSet) -> u64 {
+        self.mapping.mask_of(LaneSet(self.mapping.all().0 & !active.0))
+    }
+
+    pub(super) fn read(&self, source: &Source, active: LaneSet) -> [u64; N] {
         let field = source.field;
         let slots =
             if field.undef && self.junk.is_some() { [slot::UNDEFINED; 2] } else { field.slots };
@@ -96,37 +109,31 @@ impl Registers {
             };
             words = words.map(|bits| bits ^ noise & (mask(0) | mask(1)));
         }
-        let raw = words.map(|bits| bits >> field.shift & low_bits(field.bits));
-        let signed = |values: Lanes| {
-            let cleared = u64::from(source.abs) << source.sign_bit;
-            let flipped = u64::from(source.neg) << source.sign_bit;
-            values.map(|value| value & !cleared ^ flipped)
-        };
-        match source.view {
-            View::Bits | View::Setting | View::LaneBit => signed(raw),
-            View::Float(format) => {
-                signed(raw).map(|bits| if format.is_nan(bits) { format.nan() } else { bits })
-            }
-            View::Widened(format) => {
-                signed(raw).map(|bits| Format::F32.encode(format.decode(bits)))
-            }
-            View::Halves(modifiers) => raw.map(|word| arrange(word, modifiers)),
-            View::Extended(bits) => {
-                raw.map(|value| sign_extend(value, field.bits) as u64 & low_bits(bits))
-            }
+        let mut values = words.map(|bits| bits >> field.shift & low_bits(field.bits));
+        if source.view == View::LaneBit {
+            values = values.map(|mask| mask & !self.bits_outside(active));
+        } else if !source.is_plain() {
+            values = values.map(|bits| source.modified(Expr::<i128>::from(bits)).0 as u64);
         }
+        values
     }
 
-    pub(super) fn write(&mut self, dest: &Dest, values: &Lanes, active: LaneSet) {
-        let lanes = if dest.vector { active } else { LaneSet::ALL };
+    pub(super) fn write(&mut self, dest: &Dest, values: &[u64; N], active: LaneSet) {
+        let lanes = if dest.vector { active } else { LaneSet(!0) };
         let [low, high] = dest.field.slots;
+        let changed = if dest.role == Role::LaneBits { !self.bits_outside(active) } else { !0 };
         if dest.field.bits < 32 {
             self.write_narrow(dest, values, lanes);
         } else {
-            self.store(low, values.map(|value| value as u32), !0, lanes);
+            self.store(low, values.map(|value| value as u32), changed as u32, lanes);
         }
         if dest.field.bits > 32 {
-            self.store(high, values.map(|value| (value >> 32) as u32), !0, lanes);
+            self.store(
+                high,
+                values.map(|value| (value >> 32) as u32),
+                (changed >> 32) as u32,
+                lanes,
+            );
         }
         if matches!(low, slot::EXEC_LO | slot::EXEC_HI) {
             let mask = self.pair([slot::EXEC_LO, slot::EXEC_HI])[0];
@@ -134,7 +141,7 @@ impl Registers {
         }
     }
 
-    fn write_narrow(&mut self, dest: &Dest, values: &Lanes, lanes: LaneSet) {
+    fn write_narrow(&mut self, dest: &Dest, values: &[u64; N], lanes: LaneSet) {
         let (shift, bits) = (dest.field.shift, dest.field.bits);
         let covered = (low_bits(bits) << shift) as u32;
         let junk = self.next_noise().map(|noise| noise as u32).or(self.junk);
@@ -148,7 +155,7 @@ impl Registers {
         self.store(dest.field.slots[0], words, changed, lanes);
     }
 
-    fn store(&mut self, slot: Slot, values: [u32; LANES], changed: u32, lanes: LaneSet) {
+    fn store(&mut self, slot: Slot, values: [u32; N], changed: u32, lanes: LaneSet) {
         let word = &mut self.words[slot as usize];
         for (lane, value) in values.into_iter().enumerate() {
             let taken = if lanes.contains(lane) { changed } else { changed & word.fresh };
@@ -156,13 +163,4 @@ impl Registers {
         }
         word.fresh &= !changed;
     }
-}
-
-fn arrange(word: u64, modifiers: SourceModifiers) -> u64 {
-    let half = |from_high: SourceModifiers, negated: SourceModifiers| {
-        let picked = if modifiers.contains(from_high) { word >> 16 } else { word & 0xffff };
-        picked ^ u64::from(modifiers.contains(negated)) << 15
-    };
-    half(SourceModifiers::OP_SEL_HI, SourceModifiers::ABS) << 16
-        | half(SourceModifiers::OP_SEL, SourceModifiers::NEG)
 }

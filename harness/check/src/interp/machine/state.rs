@@ -5,6 +5,7 @@
 
 use crate::interp::bits::mix;
 use crate::interp::lanes::{LaneMapping, LaneSet};
+use crate::interp::program::Address;
 use rustc_hash::FxHashMap;
 
 /// The kind of values in a trial. No one kind shows every fault.
@@ -50,6 +51,9 @@ pub(crate) struct State<'a> {
     pub seed: u64,
     pub style: Style,
     pub undefined: Undefined,
+    /// Whether it also takes what only may be so: that a side effect changes all of memory, that a
+    /// load is private, that a global is not aligned. Such a state raises doubts and convicts nobody.
+    pub is_speculative: bool,
     pub mapping: LaneMapping,
     pub exec: LaneSet,
     /// Values worth trying, taken from the functions.
@@ -124,6 +128,31 @@ impl State<'_> {
             Undefined::Probe(0 | 2) => 0,
             Undefined::Probe(1 | 3) => !0,
             Undefined::Probe(number) => mix(mix(self.seed, key), number.into()) as u32,
+        }
+    }
+
+    pub(crate) fn either(&self, first: u32, second: u32) -> u32 {
+        if matches!(self.undefined, Undefined::Probe(number) if number % 2 == 0) {
+            second
+        } else {
+            first
+        }
+    }
+
+    pub(crate) fn address(&self, address: Address) -> u32 {
+        const STACK_ALIGNMENT: u32 = 16;
+        let frame = (mix(self.seed, 1) as u32 % 0x8000).next_multiple_of(STACK_ALIGNMENT);
+        let within_page = |key: u64| mix(!self.seed, key) as u32 % 0x1000;
+        match address {
+            Address::Stack { index, base, alignment } => {
+                let start = frame.wrapping_add(base).wrapping_add(within_page(index as u64));
+                start.wrapping_add(alignment - 1) & !(alignment - 1)
+            }
+            Address::Argument(offset) => frame.wrapping_add(offset),
+            Address::Global { key, aligned } if self.is_speculative => {
+                aligned.wrapping_add(within_page(key))
+            }
+            Address::Global { aligned, .. } => aligned,
         }
     }
 

@@ -7,6 +7,7 @@ use super::unused::unknown_values;
 use super::wiring::rewired;
 use crate::interp::bits::{mix, mix_all};
 use crate::interp::program::{Action, MicroOp, Program};
+use crate::interp::semantics::Operation;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -97,9 +98,15 @@ impl<'a> Side<'a> {
     /// What is doubtful in a step that the other side lacks, whatever values it gave.
     fn doubt_in(&self, index: usize) -> Option<Kind> {
         let [a, b, _] = self.digest.steps[index].operands;
-        match self.program.steps[index].action {
-            Action::Opaque(_) => Some(Kind::Uninterpreted),
-            Action::Compute(operation) if operation.op.decides() && a != b => Some(Kind::Threshold),
+        let step = &self.program.steps[index];
+        // `max x, x` makes a signalling NaN quiet, and the trials have only one NaN.
+        let canonicalizes =
+            |operation: Operation| operation.depends_on_mode() && !step.finish.clamp;
+        match step.action {
+            action if action.is_inexact() => Some(Kind::Uninterpreted),
+            Action::Compute(it) if it.op.decides() && (a != b || canonicalizes(it)) => {
+                Some(Kind::Threshold)
+            }
             _ => None,
         }
     }

@@ -5,7 +5,8 @@ use super::digest::Digest;
 use crate::interp::bits::{mix, mix_all};
 use crate::interp::machine::EdgeCoverage;
 use crate::interp::program::{Action, Field, Home, MicroOp, Program, When};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
 
 #[derive(Default)]
 pub(super) struct Coverage {
@@ -27,11 +28,7 @@ fn seen_steps(program: &Program, digest: &Digest, edge_coverage: &EdgeCoverage) 
 /// A hash of each step that does not depend on register numbers. A virtual register goes by the
 /// values that it was seen to hold, or else by the place of its definition.
 fn signatures(program: &Program, digest: &Digest) -> Vec<u64> {
-    let name = |home: &Home| match *home {
-        Home::Constant(value) => mix(1, value.into()),
-        Home::Physical(place) => mix(2, place.into()),
-        Home::Virtual => 0,
-    };
+    let name = |home: &Home| FxBuildHasher.hash_one(home);
     let mut names: Vec<u64> = program.homes.iter().map(name).collect();
     let mut unseen_in_block = vec![0; program.blocks.len()];
     let opcode = |step: &MicroOp| step.origin.map_or(0, |(_, opcode)| opcode.index() as u64);

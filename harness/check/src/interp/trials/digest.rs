@@ -50,9 +50,9 @@ impl Observer for Digest {
                 *operand = lanes.digest(*operand, values);
             }
         }
-        let dests = program.dests(step).iter().zip(executed.results);
+        let dests = program.dests(step).iter().zip(executed.results.iter());
         for (result, (dest, values)) in self.results[indices(&step.dests)].iter_mut().zip(dests) {
-            *result = lanes.digest(*result, &values.map(|value| value & low_bits(dest.field.bits)));
+            *result = lanes.digest_bits(*result, values, low_bits(dest.field.bits));
         }
     }
 }

@@ -4,6 +4,7 @@
 //! that most folds need. A rewritten computation gets more, and a doubt gets a long search.
 
 mod account;
+mod annotations;
 mod coverage;
 mod digest;
 mod liveness;
@@ -30,6 +31,8 @@ use std::ops::ControlFlow;
 const MOST_STEERED_TRIALS: u32 = 200;
 /// How many differences may turn out to prove nothing before the search stops.
 const MOST_DEAD_ENDS: u32 = 8;
+/// The steps that all trials may take together: so many, and so many more for each of the input's.
+const BUDGET: (u64, u64) = (50_000_000, 20_000);
 
 type Trials = ControlFlow<Box<Counterexample>>;
 
@@ -51,6 +54,7 @@ struct TrialRunner<'a> {
     /// A difference that was seen, and why it is no counterexample.
     suspicion: Option<Doubt>,
     dead_ends: u32,
+    needs_whole_wave: bool,
 }
 
 pub(super) fn run(
@@ -68,6 +72,7 @@ pub(super) fn run(
         trials: 0,
         suspicion: None,
         dead_ends: 0,
+        needs_whole_wave: programs.iter().any(Program::needs_whole_wave),
     };
     match runner.run() {
         ControlFlow::Break(found) => Comparison {
@@ -77,7 +82,10 @@ pub(super) fn run(
         },
         ControlFlow::Continue(account) => {
             let coverage = coverage::coverage(programs, &runner.digests, &runner.edge_coverage);
-            verdict::conclude(functions, programs, runner.suspicion, &account, &coverage)
+            let is_clear = account.doubts.is_empty();
+            let unexplained = || annotations::doubt(functions, programs, &runner.digests);
+            let suspicion = runner.suspicion.take().or_else(|| is_clear.then(unexplained)?);
+            verdict::conclude(functions, programs, suspicion, &account, &coverage)
         }
     }
 }
@@ -95,6 +103,9 @@ impl TrialRunner<'_> {
         if outcome.rewritten {
             self.natural_trials(trials, &hints)?;
             self.sweep()?;
+            for _ in 0..if self.needs_whole_wave { trials.div_ceil(4) } else { 0 } {
+                self.trial(&self.in_whole_wave(self.next_state(&hints)), PathKind::Natural(8))?;
+            }
             outcome = account(self.programs, &self.digests);
         }
         if self.suspicion.is_some() || self.can_show(&outcome.doubts) {
@@ -118,8 +129,8 @@ impl TrialRunner<'_> {
 
     fn sweep(&mut self) -> Trials {
         (0..SWEEP_LENGTH.min(self.options.trials)).try_for_each(|number| {
-            let state =
-                State { style: Style::Sweep(number), exec: LaneSet::ALL, ..self.next_state(&[]) };
+            let state = self.next_state(&[]);
+            let state = State { style: Style::Sweep(number), exec: state.mapping.all(), ..state };
             self.trial(&state, PathKind::Natural(8))
         })
     }
@@ -131,10 +142,11 @@ impl TrialRunner<'_> {
             if uncovered == 0 {
                 break;
             }
-            let (undefined, exec) = (Undefined::Benign, LaneSet::ALL);
+            let state = self.next_state(hints);
+            let (undefined, exec) = (Undefined::Benign, state.mapping.all());
             let style = [Style::Random, Style::Moderate][self.trials as usize % 2];
             self.trial(
-                &State { undefined, exec, style, ..self.next_state(hints) },
+                &State { undefined, exec, style, is_speculative: true, ..state },
                 PathKind::Exploring,
             )?;
             let left = self.edge_coverage.uncovered();
@@ -147,24 +159,35 @@ impl TrialRunner<'_> {
         use Style::*;
         let number = self.trials as usize;
         let seed = mix(self.options.seed, number as u64);
-        let some_lanes = LaneSet::from_fn(|lane| (seed % 14 + 1) >> lane & 1 != 0);
+        let mapping = match number {
+            0 => LaneMapping::FIRST,
+            _ => LaneMapping::spread(self.programs[0].wave_size, seed >> 16),
+        };
         State {
             seed,
             style: [Random, Small, Mixed, Moderate, Edges, Sparse, Moderate, Mixed][number % 8],
             undefined: if number % 3 == 2 { Undefined::Junk } else { Undefined::Benign },
-            mapping: if number == 0 {
-                LaneMapping::FIRST
-            } else {
-                LaneMapping::spread(self.programs[0].wave_size, seed >> 16)
-            },
-            exec: if number % 5 == 2 { some_lanes } else { LaneSet::ALL },
+            is_speculative: number % 4 == 3,
+            mapping,
+            exec: if number % 5 == 2 { LaneSet(seed % 14 + 1) } else { mapping.all() },
             hints,
             rerolls: Vec::new(),
             chosen: Default::default(),
         }
     }
 
+    /// With every lane active, or about half of them if the state had some switched off.
+    fn in_whole_wave<'h>(&self, state: State<'h>) -> State<'h> {
+        let mapping = LaneMapping::Whole(self.programs[0].wave_size);
+        let chosen = if state.exec == state.mapping.all() { !0 } else { mix(state.seed, 0) | 2 };
+        State { mapping, exec: mapping.lanes_in(chosen), ..state }
+    }
+
     fn trial(&mut self, state: &State, path_kind: PathKind) -> Trials {
+        if self.pair.work() > BUDGET.0 + BUDGET.1 * self.programs[0].steps.len() as u64 {
+            self.suspicion.get_or_insert(Doubt::OutOfBudget);
+            return ControlFlow::Continue(());
+        }
         self.trials += 1;
         let (chooser, visit_limit) = match path_kind {
             PathKind::Natural(visit_limit) => {
@@ -205,6 +228,7 @@ impl TrialRunner<'_> {
             Some(mismatch) if mismatch.confirmed => {
                 match case.counterexample(state, self.options.minimize) {
                     Ok(found) => return ControlFlow::Break(Box::new(found)),
+                    Err(reason @ Doubt::Speculative(_)) => _ = self.suspicion.get_or_insert(reason),
                     Err(reason) => {
                         (self.suspicion, self.dead_ends) = (Some(reason), self.dead_ends + 1)
                     }
@@ -212,8 +236,9 @@ impl TrialRunner<'_> {
             }
             Some(mismatch) => {
                 self.dead_ends += u32::from(mismatch.place.is_none());
-                let steered =
-                    || counterexample::on_steered_path(self.functions, &self.pair, mismatch);
+                let steered = || {
+                    Doubt::Steered(counterexample::shown_at(self.functions, &self.pair, mismatch))
+                };
                 self.suspicion = self.suspicion.take().or_else(|| Some(steered()));
             }
         }

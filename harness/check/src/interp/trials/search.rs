@@ -56,14 +56,17 @@ impl TrialRunner<'_> {
             if self.pair.work() - start > budget || self.dead_ends >= MOST_DEAD_ENDS {
                 break;
             }
-            let state =
-                self.next_state(if round % 5 < 2 && !focus.is_empty() { &focus } else { hints });
+            let hints = if round % 5 < 2 && !focus.is_empty() { &focus } else { hints };
+            let mut state = State { is_speculative: false, ..self.next_state(hints) };
+            if self.needs_whole_wave && round % 16 == 0 {
+                state = self.in_whole_wave(state);
+            }
             // Three to each kind in turn, since the styles repeat every eight trials.
             if round / 3 % 2 == 1 {
                 best.take_if(|_| round % (2 * CLIMB_TRIALS) < 6);
                 self.climb(&mut best, state)?;
             } else {
-                // Now and then, enough visit_limit to see a counted loop out.
+                // Now and then, enough visits to see a counted loop out.
                 let visit_limit = [8, 70, 8, 8, 70, 8, 1100][round as usize % 7];
                 self.trial(
                     &state,

@@ -88,6 +88,7 @@ fn wiring(program: &Program, digest: &Digest) -> Wiring {
 
 fn is_plain_arithmetic(step: &MicroOp) -> bool {
     matches!(step.action, Action::Compute(operation) if !operation.op.decides())
+        && !step.action.is_inexact()
 }
 
 /// The input's steps whose counterparts do not read what they read, though the output still
@@ -110,7 +111,7 @@ pub(super) fn rewired(programs: &[Program; 2], digests: &[Digest; 2]) -> Option<
     for wire in old.wires.iter().filter(|wire| is_plain_arithmetic(&programs[0].steps[wire.step])) {
         feeders.entry(wire.reader).or_default().push(wire.maker);
     }
-    // Going round a step that does nothing, such as a needless mask, is for the trials to runner.
+    // Going round a step that does nothing, such as a needless mask, is for the trials to judge.
     let is_bypassed = |wire: &Wire| {
         feeders
             .get(&wire.maker)

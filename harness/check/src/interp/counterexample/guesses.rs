@@ -1,0 +1,103 @@
+//! Differences that rest on a guess, and so convict nobody.
+
+use super::blame::Walker;
+use super::describe::quote;
+use super::log::{Log, Write};
+use super::slice::Reached;
+use crate::doubt::Doubt;
+use crate::interp::bits::{mix, mix_all};
+use crate::interp::program::{Action, MicroOp};
+use difftest_mir::{Function, InstFlags};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The flags that let a float be computed in another way, with another rounding.
+const RELAXING: InstFlags =
+    InstFlags::CONTRACT.union(InstFlags::REASSOC).union(InstFlags::ARCP).union(InstFlags::AFN);
+
+/// An unknown instruction may ignore the bits that differ, or never give the value drawn for it.
+pub(super) fn check_known(
+    functions: [&Function; 2],
+    side: usize,
+    step: &MicroOp,
+) -> Result<(), Doubt> {
+    let is_unknown = step.origin.is_some_and(|(inst, _)| functions[side].is_opaque(inst));
+    if is_unknown { Err(Doubt::DependsOnUnknown(quote(functions, side, step))) } else { Ok(()) }
+}
+
+/// So may one whose semantics are not modelled.
+pub(super) fn check_values(
+    functions: [&Function; 2],
+    logs: &[Log; 2],
+    slice: &[Reached],
+) -> Result<(), Doubt> {
+    slice.iter().try_for_each(|&Reached { side, write, .. }| {
+        let step = logs[side].step(write.entry);
+        check_known(functions, side, step)?;
+        match step.action {
+            Action::Opaque(it) if it.is_guess => Err(Doubt::Guessed(quote(functions, side, step))),
+            _ => Ok(()),
+        }
+    })
+}
+
+/// Whether the rewrite is one that trials cannot judge.
+pub(super) fn check_rewrite(
+    functions: [&Function; 2],
+    logs: &[Log; 2],
+    walker: &Walker,
+    slice: &[Reached],
+) -> Result<(), Doubt> {
+    let step = |it: &Reached| logs[it.side].step(it.write.entry);
+    // An inexact result always differs from what replaces it, which proves nothing.
+    let mut balance: FxHashMap<u64, i32> = FxHashMap::default();
+    for (log, sign) in logs.iter().zip([1, -1]) {
+        for step in log.program.steps.iter().filter(|step| step.action.is_inexact()) {
+            *balance.entry(step.action.identity()).or_default() += sign;
+        }
+    }
+    let is_replaced =
+        |it: &&Reached| balance.get(&step(it).action.identity()).is_some_and(|&it| it != 0);
+    if let Some(it) = slice.iter().rfind(is_replaced) {
+        return Err(Doubt::Uninterpreted(quote(functions, it.side, step(it))));
+    }
+    let changed: Vec<Reached> = slice
+        .iter()
+        .copied()
+        .filter(|it| step(it).action.computes() && walker.is_unpaired(it.side, it.write))
+        .collect();
+    match changed.iter().find(|it| it.side == 0 && step(it).finish.flags.intersects(RELAXING)) {
+        Some(relaxed) if is_restructured(logs, &changed) => {
+            Err(Doubt::Relaxed(quote(functions, 0, step(relaxed))))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// A flag allows other operations, or the same ones on the same values in another order. It does
+/// not allow one instruction to read something else while the rest stay as they are.
+fn is_restructured(logs: &[Log; 2], changed: &[Reached]) -> bool {
+    let is_changed: FxHashSet<(usize, Write)> =
+        changed.iter().map(|it| (it.side, it.write)).collect();
+    let mut operations = [FxHashSet::default(), FxHashSet::default()];
+    let mut reads: [FxHashMap<u64, usize>; 2] = Default::default();
+    for &Reached { side, write, .. } in changed {
+        let (log, step) = (&logs[side], logs[side].step(write.entry));
+        let (index, lanes) = (log.entry(write.entry).step, log.entry(write.entry).lanes);
+        operations[side].insert((index, step.action.identity()));
+        reads[side].insert(mix(step.action.identity(), log.program.variant(step)), index);
+        for nth in 0..step.sources.len() {
+            if !log.makers(write.entry, nth).any(|it| is_changed.contains(&(side, it))) {
+                let commutes = step.action.swapped_identity().is_some() && nth < 2;
+                let place = if commutes { 0 } else { nth as u64 };
+                let value = lanes.digest(0, log.operand(write.entry, nth));
+                reads[side].insert(mix_all([step.action.identity(), place, value]), index);
+            }
+        }
+    }
+    let [old, new] =
+        operations.map(|it| it.into_iter().map(|it| mix(0, it.1)).fold(0, u64::wrapping_add));
+    let new_reads = reads[1].iter().filter(|(read, _)| !reads[0].contains_key(read));
+    let readers: FxHashSet<_> =
+        new_reads.map(|(_, &index)| logs[1].program.steps[index].origin).collect();
+    old != new || readers.len() != 1
+}

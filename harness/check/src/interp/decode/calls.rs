@@ -1,0 +1,95 @@
+//! The physical registers of calls and returns. The other side of one goes by the calling
+//! convention, so it reads the registers that the input lists, whatever the output lists.
+
+use super::places::unit;
+use super::{Current, Decoder, Dests, Sources};
+use crate::interp::program::{Action, Field, Reach, Source, slot};
+use difftest_amdgpu::{OpcodeFlags, PhysReg, RegFile, RegMask};
+use difftest_mir::{Function, Inst, Instruction, RegFlags, RegOperand};
+use rustc_hash::FxHashMap;
+
+pub(super) fn transfers_control(inst: &Instruction) -> bool {
+    inst.is(OpcodeFlags::CALL | OpcodeFlags::RETURN)
+}
+
+/// An SGPR, VGPR or AGPR that a call or a return reads without naming it.
+pub(super) fn passed(operand: RegOperand) -> Option<PhysReg> {
+    let reg = operand.reg.as_physical().filter(|reg| reg.number().is_some());
+    reg.filter(|_| operand.is_use() && operand.is(RegFlags::IMPLICIT))
+}
+
+/// The 32-bit registers that make up a numbered one.
+fn words(reg: PhysReg) -> impl Iterator<Item = PhysReg> {
+    (0..reg.bits().div_ceil(32)).filter_map(move |word| {
+        let (file, first) = reg.number()?;
+        PhysReg::numbered(file, first + word, 1)
+    })
+}
+
+/// For each call and return of `function`, the registers that its counterpart in `input` passes.
+pub(super) fn conventions(function: &Function, input: &Function) -> FxHashMap<Inst, Vec<PhysReg>> {
+    let transfers = |function: &Function, block| -> Vec<Inst> {
+        function.insts(block).filter(|&inst| transfers_control(&function[inst])).collect()
+    };
+    let mut conventions = FxHashMap::default();
+    for (own, theirs) in function.blocks().zip(input.blocks()) {
+        let theirs = transfers(input, theirs);
+        for (nth, inst) in transfers(function, own).into_iter().enumerate() {
+            let model = theirs.get(nth).map_or(&function[inst], |&it| &input[it]);
+            let parts =
+                |reg: PhysReg| if reg.bits() < 32 { vec![reg] } else { words(reg).collect() };
+            let mut registers: Vec<PhysReg> =
+                model.regs().filter_map(passed).flat_map(parts).collect();
+            registers.sort_unstable_by_key(|reg| reg.halves().start);
+            registers.dedup();
+            conventions.insert(inst, registers);
+        }
+    }
+    conventions
+}
+
+impl Decoder<'_> {
+    /// A register that the instruction does not list is not kept alive, and so holds anything.
+    pub(super) fn add_passed(&mut self, current: &Current, sources: &mut Sources) {
+        for reg in self.conventions.remove(&current.id).unwrap_or_default() {
+            let mut listed =
+                current.inst.regs().filter(|&it| passed(it).is_some_and(|it| it.covers(reg)));
+            let undef = listed.all(|it| it.is(RegFlags::UNDEF));
+            sources.push(Source::new(Field { undef, ..self.physical_field(reg) }, None));
+        }
+    }
+
+    /// A call leaves undefined whatever its mask does not preserve and it does not define.
+    pub(super) fn clobber(&mut self, current: &Current, mask: RegMask) {
+        let is_reserved = |reg: PhysReg| {
+            let is_stack = matches!(reg.number(), Some((RegFile::Sgpr, 32 | 33)));
+            is_stack || self.function.properties.scratch_resource.covers(reg)
+        };
+        let is_result = |reg: PhysReg| {
+            let mut defs = current.inst.regs().filter(RegOperand::is_def);
+            defs.any(|def| def.reg.as_physical().is_some_and(|def| def.overlaps(reg)))
+        };
+        let mut lost = self.clobberable.get_or_init(|| clobberable(self.function)).clone();
+        lost.retain(|&reg| !mask.preserves(reg) && !is_reserved(reg) && !is_result(reg));
+        let dests: Dests =
+            lost.into_iter().map(|reg| self.dest(self.physical_place(reg), 32, None)).collect();
+        let sources = vec![Source::new(Field::word(slot::UNDEFINED), None); dests.len()];
+        self.emit_reaching(Reach::Active, Action::Move, &sources, &dests);
+    }
+}
+
+/// The 32-bit registers that the function reads and that a call could change.
+fn clobberable(function: &Function) -> Vec<PhysReg> {
+    let reads =
+        function.all_insts().flat_map(|inst| function[inst].regs()).filter(RegOperand::is_use);
+    let mut whole: Vec<PhysReg> = reads.filter_map(|reg| reg.reg.as_physical()).collect();
+    whole.sort_unstable();
+    whole.dedup();
+    let special = [PhysReg::VCC_LO, PhysReg::VCC_HI, PhysReg::M0, PhysReg::SCC];
+    let parts =
+        |reg: PhysReg| words(reg).chain(special.into_iter().filter(move |it| it.overlaps(reg)));
+    let mut words: Vec<PhysReg> = whole.into_iter().flat_map(parts).collect();
+    words.sort_unstable_by_key(|&reg| unit(reg));
+    words.dedup();
+    words
+}

@@ -1,0 +1,109 @@
+//! Instructions that reach into other lanes.
+
+use super::moves::Moves;
+use super::{Current, Decoder, Sources};
+use crate::interp::dpp::Dpp;
+use crate::interp::program::{Action, Dest, Finish, Reach, Source, View};
+use crate::interp::semantics::{Op, Operation, Type};
+use difftest_amdgpu::OperandName;
+use difftest_mir::Operand;
+
+impl Current<'_> {
+    /// None also for the forms that write a mask or a wide tuple, which stay uninterpreted.
+    pub(super) fn dpp(&self) -> Option<Dpp> {
+        let first = self.inst.desc().position(OperandName::DppCtrl)?;
+        let mut fields = self.inst.explicit_operands().get(first..)?.iter().map(Operand::as_imm);
+        let mut next = || fields.next().flatten();
+        let dpp = Dpp {
+            control: next()?.try_into().ok()?,
+            row_mask: next()? as u8,
+            bank_mask: next()? as u8,
+            reads_zero: next()? != 0,
+            reads_inactive: next().is_some_and(|it| it != 0),
+        };
+        (dpp.is_known() && self.inst.desc().def_count() == 1 && !self.form.makes_mask)
+            .then_some(dpp)
+    }
+}
+
+impl Decoder<'_> {
+    /// The plain instruction on a shuffled `src0`, in the lanes that the controls let it write.
+    pub(super) fn with_dpp(&mut self, current: &Current, dpp: Dpp) -> Option<()> {
+        let desc = current.inst.desc();
+        let position = desc.position(OperandName::Src0)?;
+        let from = self.place(current.inst.operands.get(position)?.as_reg()?);
+        let to = self.place(current.inst.result()?);
+        let old = desc.position(OperandName::Old).or(desc.position(OperandName::Src2))?;
+        let [bits, result_bits] =
+            [from, to].map(|it| u8::try_from(it.bits).ok().filter(|&it| it <= 64));
+        let (bits, result_bits) = (bits?, result_bits?);
+
+        let (shuffled, is_written) = (self.temporary(from.bits, true), self.temporary(32, true));
+        let source = self.raw(current, position, bits);
+        let dests =
+            [self.dest(shuffled, bits, Some(position as u16)), self.dest(is_written, 32, None)];
+        let dests = dests.map(|dest| Dest { operand: None, ..dest });
+        self.emit(Action::Shuffle(dpp), Finish::default(), &[source], &dests);
+
+        let is_partial = !dpp.writes_every_lane(self.program.wave_size);
+        let result = if is_partial { self.temporary(to.bits, true) } else { to };
+        let form = current.form.without_dpp();
+        self.plain(&Current {
+            form,
+            shuffled: Some((position, shuffled)),
+            result: Some(result),
+            ..*current
+        });
+        if is_partial {
+            let (new, choice) = (self.field(result, result_bits), self.field(is_written, 32));
+            let sources = [
+                self.raw(current, old, result_bits),
+                Source::new(new, None),
+                Source::new(choice, None),
+            ];
+            let blend = Action::Compute(Operation::new(Op::Blend, Type::Unsigned(result_bits)));
+            let dest = self.dest(to, result_bits, Some(0));
+            self.emit(blend, Finish::default(), &sources, &[dest]);
+        }
+        Some(())
+    }
+
+    pub(super) fn read_lane(&mut self, current: &Current) -> Option<()> {
+        let sizes = [32, self.program.wave_size.ilog2() as u8];
+        let positions = current.source_positions().zip(sizes);
+        let sources: Sources = positions.map(|(it, bits)| self.raw(current, it, bits)).collect();
+        let dest = self.result(current, Type::Unsigned(32)).filter(|_| !sources.is_empty())?;
+        self.emit_reaching(Reach::Active, Action::ReadLane, &sources, &[dest]);
+        Some(())
+    }
+
+    pub(super) fn write_lane(&mut self, current: &Current) -> Option<()> {
+        let sizes = [32, self.program.wave_size.ilog2() as u8, 32];
+        let sources: Sources =
+            (1..).zip(sizes).map(|(it, bits)| self.raw(current, it, bits)).collect();
+        let dest = self.result(current, Type::Unsigned(32))?;
+        // The hardware writes a lane that is off too, but LLVM keeps no value there: it joins a
+        // COPY of the result with the result.
+        self.emit(Action::WriteLane, Finish::default(), &sources, &[dest]);
+        Some(())
+    }
+
+    pub(super) fn set_inactive(&mut self, current: &Current) -> Option<()> {
+        let mut positions = current.source_positions();
+        let (active, inactive) = (positions.next()?, positions.next()?);
+        let exec = self.exec().viewed(View::LaneBit);
+        let sources = [self.source(current, inactive, 32), self.source(current, active, 32), exec];
+        let dest = self.result(current, Type::Unsigned(32))?;
+        let select = Action::Compute(Operation::new(Op::Select, Type::Unsigned(32)));
+        self.emit_reaching(Reach::WholeWave, select, &sources, &[dest]);
+        Some(())
+    }
+
+    /// WQM and its kin. The lanes that they add are not run, so they have to stay where they are.
+    pub(super) fn mark(&mut self, current: &Current) -> Option<()> {
+        let (mut moves, to) = (Moves::default(), self.result_place(current)?);
+        self.add_operand(&mut moves, current, to, 1);
+        self.emit_moves(Action::Mark(current.inst.opcode), &moves);
+        Some(())
+    }
+}

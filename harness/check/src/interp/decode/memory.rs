@@ -1,0 +1,73 @@
+//! What is known of a load or a store besides its operands.
+
+use super::name::Name;
+use super::{Current, Decoder};
+use crate::interp::program::{Action, Dest, Field, Finish, Rest, Source};
+use difftest_amdgpu::{InstrDesc, OpcodeFlags};
+use difftest_mir::{Function, Instruction};
+
+/// The part of a register that an access of less than a word moves.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Narrow {
+    pub offset: u8,
+    pub bits: u8,
+    is_signed: bool,
+    /// Whether a load fills only one half of its register.
+    is_half: bool,
+}
+
+impl Narrow {
+    pub(super) fn of(desc: InstrDesc, name: &Name) -> Option<Self> {
+        const SIZES: [(&[&str], u8, bool); 4] = [
+            (&["BYTE", "UBYTE", "B8", "U8"], 8, false),
+            (&["SBYTE", "I8"], 8, true),
+            (&["SHORT", "USHORT", "B16", "U16"], 16, false),
+            (&["SSHORT", "I16"], 16, true),
+        ];
+        let is_access = name.has_any(&["LOAD", "READ", "STORE", "WRITE"])
+            && desc.is(OpcodeFlags::MAY_LOAD | OpcodeFlags::MAY_STORE)
+            && !name.has_prefix("TR")
+            && !name.has("TFE");
+        let (_, bits, is_signed) =
+            SIZES.into_iter().find(|(words, ..)| is_access && name.has_any(words))?;
+        let offset = if name.has("HI") { 16 } else { 0 };
+        Some(Self { offset, bits, is_signed, is_half: name.has("D16") })
+    }
+}
+
+/// Whether its memory operands make it volatile or atomic.
+pub(super) fn is_ordered(function: &Function, inst: &Instruction) -> bool {
+    const WORDS: [&str; 6] = ["volatile", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
+    let text = inst.annotations.memory.map_or("", |text| &function[text]);
+    text.split([' ', '(']).any(|word| WORDS.contains(&word))
+}
+
+impl Current<'_> {
+    /// The position of the operand whose other half a D16 load keeps.
+    pub(super) fn kept_half(&self) -> Option<usize> {
+        self.form.narrow.filter(|it| it.is_half)?;
+        self.inst.operands.iter().position(|it| it.as_reg().is_some_and(|it| it.tied_to == Some(0)))
+    }
+}
+
+impl Decoder<'_> {
+    /// Where a narrow load puts its bits. One that keeps a half needs [`Self::join_halves`] next.
+    pub(super) fn loaded(&mut self, current: &Current, narrow: Narrow) -> Option<Dest> {
+        let own = self.result_place(current).filter(|it| it.bits <= 32)?;
+        let place = if current.kept_half().is_some() { self.temporary(32, true) } else { own };
+        let rest = if narrow.is_signed { Rest::SignExtended } else { Rest::Zeroed };
+        let dest = self.dest(place, narrow.bits, Some(0));
+        // Half of a physical register has a neighbour that is not the load's to fill.
+        (!place.is_physical() || place.bits == 32).then_some(Dest { rest, ..dest })
+    }
+
+    pub(super) fn join_halves(&mut self, current: &Current, loaded: Dest) -> Option<()> {
+        let (position, offset) = (current.kept_half()?, current.form.narrow?.offset);
+        let to = self.result_place(current)?;
+        let new = Source::new(Field { bits: 16, ..loaded.field }, None);
+        let sources = [new, self.raw(current, position, 32).part(16 - offset, 16)];
+        let dests = [offset, 16 - offset].map(|at| self.dest(to.part(at.into(), 16), 16, Some(0)));
+        self.emit(Action::Move, Finish::default(), &sources, &dests);
+        Some(())
+    }
+}
