@@ -36,7 +36,7 @@ pub(crate) fn clang(major: u32) -> Option<String> {
     which::which(&name).ok().map(|path| path.display().to_string()).or_else(|| skip(&name))
 }
 
-fn skip(missing: &str) -> Option<String> {
+pub(crate) fn skip(missing: &str) -> Option<String> {
     let test = std::thread::current().name().unwrap_or("a test").to_owned();
     // Unlike `eprintln!`, this is shown for a test that passes.
     let line = format!("SKIPPED {test}: there is no {missing}\n");

@@ -108,11 +108,26 @@ fn check_constant_bus(pass: &Pass, slot: Slot, value: Operand) -> Option<()> {
     let literals = carried.iter().filter(|operand| !operand.is_reg()).count();
     pass.stop_if(literals > 0 && !has_room_for_literal(pass, inst.opcode), Guard::NoLiteral)?;
     pass.stop_if(literals > 1, Guard::SecondLiteral)?;
-    let is_overfull = carried.len() > inst.opcode.constant_bus_limit(pass.subtarget());
+    let limit = inst.opcode.constant_bus_limit(pass.subtarget());
+    let is_overfull = carried.len() > limit;
     if inst.opcode == op::V_LSHLREV_B64_pseudo_e64 {
-        return pass.depart_if(is_overfull, Departure::ShiftB64TwoScalars);
+        pass.depart_if(is_overfull, Departure::ShiftB64TwoScalars)?;
+    } else {
+        pass.stop_if(is_overfull, Guard::ConstantBus)?;
     }
-    pass.stop_if(is_overfull, Guard::ConstantBus)
+    let counts_twice = literals == 1 && has_literal_at_two_widths(pass, slot, value);
+    pass.depart_if(counts_twice && carried.len() >= limit, Departure::LiteralAtTwoWidths)
+}
+
+/// Whether, with `value` in `slot`, both a 64-bit source and a narrower one would be literals.
+fn has_literal_at_two_widths(pass: &Pass, slot: Slot, value: Operand) -> bool {
+    let inst = &pass.func[slot.inst];
+    let operands = others(inst, slot).chain([(&value, inst.desc().operands().get(slot.index))]);
+    let mut widths = operands.filter_map(|(operand, info)| {
+        let info = info.filter(|info| !operand.is_reg() && !is_inline(pass, info, operand))?;
+        Some(matches!(info.kind.value_type()?, ValueType::I64 | ValueType::F64))
+    });
+    widths.next().is_some_and(|first| widths.any(|is_wide| is_wide != first))
 }
 
 fn is_on_constant_bus(pass: &Pass, operand: RegOperand) -> bool {

@@ -10,10 +10,11 @@
 //!
 //! `legality` decides what an operand may hold, and `analysis` answers questions without changing
 //! anything. `steps` names every rule, every guard, and every departure from llc, and `replay` has
-//! what llc does at a departure.
+//! what llc does at a departure. `budget` bounds the work.
 
 mod agpr;
 mod analysis;
+mod budget;
 mod legality;
 mod moves;
 mod output_modifier;
@@ -33,6 +34,7 @@ pub use steps::{Step, StepKind};
 pub use trace::Trace;
 
 /// Folds one function, which must be in SSA form, and tells which rules and guards decided.
+/// [`Trace::ran_out_of_budget`] says whether it came to the end.
 pub fn run(func: &mut Function) -> Trace {
     replay(func, &[]).trace
 }
@@ -44,15 +46,20 @@ pub struct Replay {
     pub trace: Trace,
     /// False if it met a fault that it cannot imitate, such as a read of freed memory.
     pub is_faithful: bool,
+    /// How much of its budget it spent: the instructions, operands and blocks that it looked at.
+    pub work: u64,
 }
 
 /// Folds wrongly on purpose: at each of these departures it does what llc does.
 /// Rules and guards among `faults` are ignored.
 pub fn replay(func: &mut Function, faults: &[Step]) -> Replay {
-    let trace = Trace::default();
+    let mut trace = Trace::default();
     let mut pass = pass::Pass::new(func, &trace, faults);
     if !pass.func.properties.optnone {
         walk::fold_function(&mut pass);
     }
-    Replay { is_faithful: pass.replayer.is_faithful(), trace }
+    let (work, ran_out) = (pass.budget.spent(), pass.budget.is_used_up());
+    let is_faithful = pass.replayer.is_faithful() && !ran_out;
+    trace.ran_out_of_budget = ran_out;
+    Replay { trace, is_faithful, work }
 }

@@ -1,5 +1,6 @@
 //! Moves, copies and REG_SEQUENCEs: the instructions that only carry values, and what they carry.
 
+use crate::budget::Budget;
 use difftest_amdgpu::{OpcodeFlags, OperandName, RegClass, SubReg, op};
 use difftest_mir::{Function, Inst, Operand, RegOperand, Slot, VReg};
 
@@ -85,9 +86,9 @@ pub(crate) fn constant(func: &Function, operand: &Operand) -> Option<i64> {
 
 /// Where a register operand's value comes from: follows moves and copies back to an immediate,
 /// or else to the last virtual register. A read of a part ends the search.
-pub(crate) fn origin(func: &Function, mut slot: Slot) -> Slot {
+pub(crate) fn origin(func: &Function, mut slot: Slot, budget: &Budget) -> Slot {
     // Copies can form a cycle through undef operands, which no chain is as long as.
-    for _ in func.vregs() {
+    for _ in budget.metered(func.vregs()) {
         let whole = func[slot].as_reg().filter(|reg| reg.sub.is_none());
         match whole.and_then(|reg| source(func, def_of(func, reg)?)) {
             Some(from) if func[from].as_imm().is_some() => return from,

@@ -1,6 +1,7 @@
 //! What every fold is handed.
 
-use crate::analysis::Loops;
+use crate::analysis::{Loops, VgprReads};
+use crate::budget::Budget;
 use crate::replay::Replayer;
 use crate::stale_kills::ExtendedRanges;
 use crate::steps::{Departure, Guard, Rule, Step};
@@ -15,6 +16,8 @@ pub(crate) struct Pass<'a> {
     pub(crate) func: &'a mut Function,
     pub(crate) extended: ExtendedRanges,
     pub(crate) replayer: Replayer<'a>,
+    pub(crate) budget: Budget,
+    pub(crate) vgpr_reads: VgprReads,
     trace: &'a Trace,
     loops: OnceCell<Loops>,
 }
@@ -25,7 +28,8 @@ pub(crate) struct Folded;
 impl<'a> Pass<'a> {
     pub(crate) fn new(func: &'a mut Function, trace: &'a Trace, faults: &'a [Step]) -> Self {
         let replayer = Replayer::new(trace, faults);
-        Self { func, extended: ExtendedRanges::default(), replayer, trace, loops: OnceCell::new() }
+        let (budget, (extended, vgpr_reads, loops)) = (Budget::of(func), Default::default());
+        Self { func, extended, replayer, budget, vgpr_reads, trace, loops }
     }
 
     pub(crate) fn subtarget(&self) -> &Subtarget {

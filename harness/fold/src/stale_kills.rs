@@ -4,6 +4,7 @@
 //! clearing all would differ from its output even when that is right. So those folds name the
 //! register here, and at the end only the flags that it outlives are cleared.
 
+use crate::budget::Budget;
 use crate::replay::Replayer;
 use crate::rewrite::clear_kill_flag;
 use crate::steps::Departure;
@@ -27,14 +28,24 @@ impl ExtendedRanges {
         }
     }
 
-    pub(crate) fn clear_stale_kills(&mut self, func: &mut Function, replayer: &Replayer) {
+    pub(crate) fn clear_stale_kills(
+        &mut self,
+        func: &mut Function,
+        replayer: &Replayer,
+        budget: &Budget,
+    ) {
         self.0.retain(|&reg, _| func.uses(reg).any(|slot| has(func, slot, RegFlags::KILL)));
         if self.0.is_empty() {
             return;
         }
         let liveness = Liveness::of(func);
         for (&reg, &fault) in &self.0 {
-            for slot in liveness.stale_kills(func, reg) {
+            // It is always sound to have no kill flag.
+            if budget.is_used_up() {
+                func.clear_kill_flags(reg);
+                continue;
+            }
+            for slot in liveness.stale_kills(func, reg, budget) {
                 if !replayer.stale_kill(fault) {
                     clear_kill_flag(func, slot);
                 }
@@ -60,7 +71,7 @@ impl Liveness {
         Self { predecessors: func.predecessors(), places }
     }
 
-    fn stale_kills(&self, func: &Function, reg: VReg) -> Vec<Slot> {
+    fn stale_kills(&self, func: &Function, reg: VReg, budget: &Budget) -> Vec<Slot> {
         let home = func.def(reg).map(|def| func.block_of(def));
         let mut last_read: FxHashMap<Block, usize> = FxHashMap::default();
         let mut pending: Vec<Block> = Vec::new();
@@ -80,6 +91,7 @@ impl Liveness {
         pending.extend(last_read.keys().copied().filter(|&it| Some(it) != home).flat_map(before));
         let mut live_out = FxHashSet::default();
         while let Some(block) = pending.pop() {
+            budget.spend(1);
             if live_out.insert(block) && Some(block) != home {
                 pending.extend(before(block));
             }

@@ -240,8 +240,12 @@ catalogue! {
         AgprRegSequenceStaleKill = "agpr-reg-sequence-stale-kill",
         /// A register that has only a bank gets a class that can be allocated.
         BankTakenForClass = "bank-taken-for-class",
+        /// A bf16 constant is not inline where it would be supplied in the other half.
+        Bf16InlineInHighHalf = "bf16-inline-in-high-half",
         /// A maximum with a modifier on one operand is no clamp.
         ClampIgnoresOneModifier = "clamp-ignores-one-modifier",
+        /// A clamp does not move onto a dot product that ignores it.
+        ClampIntoDot = "clamp-into-dot",
         /// A clamp does not move onto a result of another type.
         ClampIntoOtherType = "clamp-f32-into-f16-def",
         /// A clamped value loses a kill flag that it outlives.
@@ -258,6 +262,8 @@ catalogue! {
         ConstantIntoHighHalf = "constant-into-high-half",
         /// An operation that leaves a frame index or global as it is becomes a move, not a copy.
         ConstFoldCopyOfFrameIndex = "const-fold-copy-of-frame-index",
+        /// A pair is not inline in V_DOT2_F32_BF16 if a half that differs from the low one is read.
+        Dot2Bf16InlineConstant = "dot2-bf16-inline-constant",
         /// A pair of unequal halves is not inline where an inline constant fills both.
         Dot2InlineConstant = "dot2-inline-constant",
         /// A DPP instruction is not commuted.
@@ -274,14 +280,20 @@ catalogue! {
         FrameAddIllegalForm = "frame-add-illegal-form",
         /// An add of a frame index that moved out of a loop loses its kill flags there.
         FrameAddStaleKill = "frame-add-stale-kill",
+        /// The two sources of V_DIV_SCALE that must be one register do not take a frame index.
+        FrameIndexIntoDivScale = "frame-index-into-div-scale",
         /// A 64-bit address is not the literal of a packed 32-bit operand.
         GlobalIntoPackedF32 = "global-into-packed-f32",
+        /// A 64-bit address is not the literal of a VOP3 instruction.
+        GlobalIntoVop3 = "global-into-vop3",
         /// A 16-bit copy of an SGPR keeps reading the same bits.
         HalfCopyWrongSubreg = "half-copy-wrong-subreg",
         /// A lane read of half of an address is not the whole address.
         LaneReadIgnoresSubreg = "lane-read-ignores-subreg",
         /// An SGPR that replaces a lane read loses a kill flag that it outlives.
         LaneReadStaleKill = "lane-read-stale-kill",
+        /// A literal that is read at two widths takes two places on the constant bus.
+        LiteralAtTwoWidths = "literal-at-two-widths",
         /// A new read of a register that has no value is marked undef.
         LostUndefFlag = "lost-undef-flag",
         /// A part of a tuple that starts at an odd register stays in its aligned copy.

@@ -31,6 +31,7 @@ pub(crate) fn marked_if_undefined(pass: &Pass, read: RegOperand) -> RegOperand {
 pub(crate) fn erase_in_favour_of(pass: &mut Pass, inst: Inst, same: VReg) {
     if let Some(result) = moves::result(pass.func, inst).filter(|&it| uses_can_take(pass, it, same))
     {
+        pass.budget.spend(pass.func.uses(result).count());
         pass.func.replace_uses(result, same);
         pass.extended.inherit(result, same);
         pass.func.remove(inst);

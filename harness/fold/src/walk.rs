@@ -10,15 +10,19 @@ use difftest_mir::{Block, Inst};
 pub(crate) fn fold_function(pass: &mut Pass) {
     for block in depth_first(pass.func) {
         fold_block(pass, block);
+        if pass.budget.is_used_up() {
+            break;
+        }
         agpr::phi_cache::fold(pass, block);
     }
-    pass.extended.clear_stale_kills(pass.func, &pass.replayer);
+    pass.extended.clear_stale_kills(pass.func, &pass.replayer, &pass.budget);
 }
 
 fn fold_block(pass: &mut Pass, block: Block) {
     let mut m0 = KnownM0::default();
     let mut next = pass.func.first_inst(block);
-    while let Some(inst) = next {
+    while let Some(inst) = next.filter(|_| !pass.budget.is_used_up()) {
+        pass.budget.spend(1);
         // Taken first, so that what a fold puts right after `inst` is not visited.
         next = next_outside_bundle(pass.func, inst);
         if !pass.func.is_removed(inst) {

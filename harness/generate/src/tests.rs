@@ -1,5 +1,8 @@
 //! Generated functions and their mutants, before our verifier, llc's, and the assembler.
 
+mod emitted;
+mod encoded;
+
 use crate::builder::{Builder, Place};
 use crate::family::Family;
 use crate::operation::Order;
@@ -47,6 +50,34 @@ fn run(tool: &str, (gpu, features): (&str, &str), flags: &[&str], input: &str) -
         String::from_utf8(output.stdout).unwrap(),
         errors[errors.find("*** Bad").unwrap_or(0)..].to_owned(),
     )
+}
+
+/// How many times its usual size a random test is to have.
+fn scale() -> u64 {
+    std::env::var("DIFFTEST_SCALE").map_or(1, |it| it.parse().expect("DIFFTEST_SCALE is a number"))
+}
+
+/// llvm-mc reads an address in fewer operands than can encode one, so each becomes a literal.
+fn with_literals_for_addresses(assembly: &str) -> String {
+    let assembly =
+        assembly.replace("table@abs64", "0x123456789a").replace("lds@abs32@lo+4", "0x104");
+    let words = ["lds@abs32@lo", "table@abs32@lo", "table@abs32@hi"].into_iter().zip(101..);
+    words.fold(assembly, |text, (address, literal)| text.replace(address, &literal.to_string()))
+}
+
+/// llc encodes a modifier on a double's literal, and a negative bf16 or 1/(2π), but llvm-mc cannot read
+/// llc's text for them.
+fn is_only_unreadable(line: &str) -> bool {
+    line.contains("_f64") && ["|0x", "neg(0x"].iter().any(|it| line.contains(it))
+        || line.contains("_bf16") && ["0xffff", "0.159"].iter().any(|it| line.contains(it))
+}
+
+/// llvm-mc's errors, each with the index of its line.
+fn assembler_errors(messages: &str) -> impl Iterator<Item = (usize, &str)> {
+    messages.lines().filter_map(|message| {
+        let (line, rest) = message.strip_prefix("<stdin>:")?.split_once(':')?;
+        Some((line.parse::<usize>().ok()? - 1, rest.split_once("error: ")?.1))
+    })
 }
 
 #[test]

@@ -52,6 +52,13 @@ pub(crate) fn in_memory(run: &FunctionRun) -> Option<Checks> {
             Checks::of_llc(CheckResult::faulty(Verdict::Rejected, Reason::NotSsaForPass))
         }
         Outputs::Panicked(message) => Checks::panicked(message.clone()),
+        Outputs::OutOfBudget => {
+            let reason = Reason::Quoted("the Rust pass used up its budget of steps".into());
+            Checks {
+                rust: Some(CheckResult::faulty(Verdict::Timeout, reason)),
+                ..Checks::default()
+            }
+        }
     };
     Some(checks.with_failure(run.answer.failure.as_ref()))
 }

@@ -3,6 +3,8 @@
 //! Each output is read back from what was printed, and checked against the input. A file's
 //! mismatches are taken together, so that its IR is read, and llc started, once for them all.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use difftest_llc::{FailureKind, Llc};
 use difftest_mir::{Documents, ErrorKind, Function};
@@ -97,11 +99,15 @@ fn refusals_of_ours(
         Outputs::Mismatch { for_llc, .. } => for_llc.as_deref(),
         _ => None,
     });
-    let module = input.module_of(texts.clone().flatten());
-    let mut answers = llc.verify(&Documents::split(&module), input.target)?.into_iter();
-    let refusal = |text: Option<&str>| {
+    let texts = runs.iter().map(|run| run.name).zip(texts);
+    let module = input.module_for_llc(texts.clone().filter_map(|(name, it)| Some((name, it?))));
+    let module = Documents::split(&module);
+    let names = module.functions.iter().map(|function| &*function.name);
+    // In reverse, so that the first function of a name is the one that stays.
+    let mut answers: HashMap<_, _> = names.zip(llc.verify(&module, input.target)?).rev().collect();
+    let refusal = |(name, text): (&str, Option<&str>)| {
         // If llc dies or hangs here, it has said nothing about our text.
-        let failure = text.and_then(|_| answers.next()?.failure);
+        let failure = text.and_then(|_| answers.remove(name)?.failure);
         let failure = failure.filter(|it| it.kind == FailureKind::Refused)?;
         let reason = match failure.verifier_errors.first() {
             Some(error) => Reason::Quoted(error.message.clone()),

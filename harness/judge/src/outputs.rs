@@ -40,6 +40,8 @@ pub(crate) enum Outputs {
     Unreadable(Unreadable),
     NotSsa,
     Panicked(String),
+    /// The Rust pass used up its budget.
+    OutOfBudget,
 }
 
 impl<'a> FunctionRun<'a> {
@@ -83,6 +85,9 @@ fn run_rust_side(
     let Some((output, replay)) = pass.run(input, &[]) else {
         return Outputs::Mismatch { departures: Vec::new(), for_llc: None };
     };
+    if replay.trace.ran_out_of_budget() {
+        return Outputs::OutOfBudget;
+    }
     texts.rust = Some(text_of(&output, texts, normalizer));
     let both = texts.rust.as_ref().zip(texts.llc.as_ref());
     if both.is_some_and(|(ours, theirs)| agree(ours, theirs)) {

@@ -45,6 +45,7 @@ impl Judge<'_> {
         let is_clear = |result: CheckResult| result.fault.is_none() && !result.is_suspect;
         let text = |raw: &String| self.normalizer.text(raw.clone());
         input.is_ssa()
+            && !replay.trace.ran_out_of_budget()
             && (ours == *theirs || outputs::agree(&text(&ours), &text(theirs)))
             && (!has_folds && ours == print_function(&input, Style::Full)
                 || is_clear(check::output(&input, &output, Side::Rust, Effort::Quick)))

@@ -1,9 +1,9 @@
 //! Parsing the functions of one text for one target.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use difftest_amdgpu::Release;
-use difftest_mir::{ErrorKind, Function, FunctionText, Module, ParseError, Reading};
+use difftest_mir::{Documents, ErrorKind, Function, FunctionText, Module, ParseError, Reading};
 use difftest_results::Target;
 
 use crate::diagnostic;
@@ -49,6 +49,23 @@ impl<'a> Reader<'a> {
         let ir =
             |module: &Module| self.target.with_options(self.reading, |it| module.print_ir(&it));
         functions.into_iter().fold(self.module.as_ref().map(ir).unwrap_or_default(), |a, b| a + b)
+    }
+
+    /// The same for llc to read, of functions that come with their names. IR cannot spell a name
+    /// that has a NUL, so a file with one gets no stubs, and keeps its other functions instead.
+    pub(crate) fn module_for_llc<'b>(
+        &self,
+        functions: impl Iterator<Item = (&'b str, &'b str)>,
+    ) -> String {
+        let has_nul = |module: &Module| {
+            module.ir_text().is_none() && module.functions().any(|it| it.name().contains('\0'))
+        };
+        if !self.module.as_ref().is_ok_and(has_nul) {
+            return self.module_of(functions.map(|(_, text)| text));
+        }
+        let new: HashMap<&str, &str> = functions.collect();
+        let all = Documents::split(self.source.mir).functions;
+        all.iter().map(|old| new.get(&*old.name).copied().unwrap_or(old.text)).collect()
     }
 
     pub(crate) fn function(&self, name: &str) -> Result<Function, Unreadable> {

@@ -5,7 +5,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use difftest_mir::Documents;
 use difftest_results::Target;
 
@@ -231,10 +231,6 @@ impl<'a> Batch<'a> {
             return Ok(Attempt::Printed(llc.in_our_numbers(&run.stdout).into_owned()));
         }
         let (mut failure, place) = diagnosis::diagnose(&run, pass);
-        if failure.reason.starts_with("IO failure on output stream") {
-            let folder = std::env::temp_dir();
-            bail!("llc cannot write in {}: {}", folder.display(), failure.reason);
-        }
         if self.dialect.learn(&failure) {
             return self.attempt(chosen);
         }

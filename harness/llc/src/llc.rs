@@ -8,12 +8,15 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use difftest_amdgpu::Release;
 use difftest_results::{LlcInfo, Target, Version};
-use difftest_system::process::{self, Finished, Limits};
+use difftest_system::process::{self, Ending, Finished, Limits};
 
 use crate::pass_info::PassInfo;
 
-/// A debug build on a cold network disk is slow to start, whatever time a case is allowed.
+/// For `--version`, where the caller sets no time limit.
 const PROBE_TIME: Duration = Duration::from_secs(30);
+
+/// How llc says that it could not write its output, which goes to the temporary folder.
+const WRITE_FAILED: &str = "LLVM ERROR: IO failure on output stream: ";
 
 /// Asks glibc to give llc a heap of huge pages.
 const HUGE_PAGES: (&str, &str) =
@@ -51,9 +54,13 @@ impl Llc {
                 "there is no program `{name}`; give --llc the path of an llc, or a release number"
             );
         };
-        let probe = Limits { time: Some(PROBE_TIME), ..limits };
+        let probe = Limits { time: limits.time.or(Some(PROBE_TIME)), ..limits };
         let answer = process::capture(&duct::cmd!(&path, "--version"), b"", probe)
             .with_context(|| format!("cannot start `{name}`"))?;
+        ensure!(
+            answer.ending != Ending::TimedOut,
+            "`{name} --version` ran out of time; give a longer --timeout, or --llc an llc that works"
+        );
         ensure!(
             answer.ending.is_success(),
             "`{name} --version` {}; give --llc an llc that works\n{}",
@@ -125,8 +132,12 @@ impl Llc {
         if self.has_huge_pages {
             command = command.env(HUGE_PAGES.0, HUGE_PAGES.1);
         }
-        process::capture(&command, input, self.limits)
-            .with_context(|| format!("cannot run {}", self.path.display()))
+        let run = process::capture(&command, input, self.limits)
+            .with_context(|| format!("cannot run {}", self.path.display()))?;
+        match run.stderr.lines().find_map(|line| line.strip_prefix(WRITE_FAILED)) {
+            Some(cause) => bail!("llc {}: {cause}", process::temporary_folder_error()),
+            None => Ok(run),
+        }
     }
 }
 

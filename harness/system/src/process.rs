@@ -22,6 +22,8 @@ use nix::unistd::Pid;
 pub const INTERRUPTED_STATUS: u8 = 130;
 /// How long a child that ran out of time has between being aborted and being killed.
 const GRACE_PERIOD: Duration = Duration::from_millis(500);
+/// The start of a child's standard error has its room set aside, so that it can report a full disk.
+const RESERVE: [u8; 4096] = [0; _];
 
 /// What a child may use. `None` is no limit, and that is the default.
 #[derive(Clone, Copy, Debug, Default)]
@@ -78,9 +80,11 @@ pub struct Finished {
 
 /// Runs `command` on `input` and collects what it prints.
 ///
-/// An error means that it could not be started, or that the user interrupted us.
+/// An error means that it could not be started, that the temporary folder is full, or that the
+/// user interrupted us.
 pub fn capture(command: &duct::Expression, input: &[u8], limits: Limits) -> Result<Finished> {
-    let (stdin, stdout, stderr) = (scratch_file(input)?, scratch_file(b"")?, scratch_file(b"")?);
+    let (stdin, stdout, stderr) =
+        (scratch_file(input)?, scratch_file(b"")?, scratch_file(&RESERVE)?);
     let command =
         command.stdin_file(stdin).stdout_file(stdout.try_clone()?).stderr_file(stderr.try_clone()?);
     let ending = supervise(&command, limits)?;
@@ -88,7 +92,14 @@ pub fn capture(command: &duct::Expression, input: &[u8], limits: Limits) -> Resu
     if limits.output.is_some_and(|limit| size >= limit) {
         return Ok(Finished { ending: Ending::Flooded, stdout: "".into(), stderr: "".into() });
     }
-    Ok(Finished { ending, stdout: read_back(stdout)?, stderr: read_back(stderr)? })
+    if !ending.is_success() {
+        // It may have failed for want of room, or have had none to say why. Its files still
+        // hold what they took.
+        scratch_file(&RESERVE)?;
+    }
+    let mut stderr = read_back(stderr)?;
+    stderr.truncate(stderr.trim_end_matches('\0').len());
+    Ok(Finished { ending, stdout: read_back(stdout)?, stderr })
 }
 
 /// Runs `command` to its end, with whatever redirections it has.
@@ -149,9 +160,12 @@ fn scratch_file(content: &[u8]) -> Result<File> {
         file.rewind()?;
         Ok(file)
     };
-    create().with_context(|| {
-        format!("cannot write in {}; set TMPDIR to another folder", std::env::temp_dir().display())
-    })
+    create().with_context(temporary_folder_error)
+}
+
+/// What to tell the user when we or a child could not write in the temporary folder.
+pub fn temporary_folder_error() -> String {
+    format!("cannot write in {}; set TMPDIR to another folder", std::env::temp_dir().display())
 }
 
 fn read_back(mut file: File) -> io::Result<String> {

@@ -1,9 +1,12 @@
 //! The limits of particular encodings and instructions, which their operand classes do not express.
 
+use std::sync::LazyLock;
+
 use difftest_amdgpu::{
-    Feature, Generation, OpcodeFlags, OperandName, PhysReg, RegFile, SourceModifiers, op,
+    Feature, Generation, OpcodeFlags, OperandName, PhysReg, RegFile, Release, SourceModifiers,
+    Subtarget, op,
 };
-use difftest_mir::{Function, RegFlags};
+use difftest_mir::{Function, Operand, RegFlags};
 
 use super::{Faults, Rule, Site};
 use OperandName::*;
@@ -51,11 +54,29 @@ pub(super) fn check(site: Site<'_>, faults: &mut Faults) {
         _ => {}
     }
     // Where AGPRs are lacking, that is the one fault, and not each instruction that moves them.
-    if !site.opcode.is_encodable(site.gpu)
+    if (!site.opcode.is_encodable(site.gpu) || is_on_no_gpu(site))
         && (site.gpu.has(Feature::MAI_INSTS) || !names_agpr(site))
     {
         report(Rule::Opcode, Some(site.opcode.name()));
     }
+}
+
+/// LLVM generates forms that no GPU has, and to the tables those look like pseudos, which every GPU
+/// has. But no pseudo is DPP, or has a true 16-bit variant to stand in for it.
+fn is_on_no_gpu(site: Site<'_>) -> bool {
+    static GFX6: LazyLock<Subtarget> =
+        LazyLock::new(|| Subtarget::in_release(Release::NEWEST, "amdgcn", "gfx600", ""));
+    let (name, release) = (site.opcode.name(), site.gpu.release());
+    let has_16_bit_variant = || {
+        let (stem, encoding) = name.rsplit_once('_').unwrap_or_default();
+        release.opcode(&format!("{stem}_fake16_{encoding}")).is_some()
+    };
+    let is_vector_encoding = site.desc.is(OpcodeFlags::VALU) && !name.contains("PSEUDO");
+    is_vector_encoding
+        && release.has_own_tables()
+        && site.opcode.is_encodable(&GFX6)
+        && (site.desc.is(OpcodeFlags::DPP)
+            || site.gpu.has(Feature::TRUE16) && name.contains("16") && has_16_bit_variant())
 }
 
 pub(super) fn check_agprs_exist(function: &Function, faults: &mut Faults) {
@@ -157,8 +178,14 @@ fn short_immediate(site: Site<'_>) -> Complaint {
 }
 
 fn scaled_source(site: Site<'_>) -> Complaint {
-    let source = |name: OperandName| site.named_reg(name).map(|it| (it.reg, it.sub));
-    let is_one = [source(Src1)?, source(Src2)?].contains(&source(Src0)?);
+    // Outside a kernel, each frame index is given a register of its own.
+    let source = |name: OperandName| match *site.instruction.named(name)? {
+        Operand::Reg(it) => Some(Some((it.reg, it.sub))),
+        Operand::FrameIndex(_) if !site.function.is_entry_function() => Some(None),
+        _ => None,
+    };
+    let (scaled, others) = (source(Src0)?, [source(Src1)?, source(Src2)?]);
+    let is_one = scaled.is_some() && others.contains(&scaled);
     (!is_one).then_some("src0 is neither src1 nor src2")
 }
 

@@ -3,6 +3,7 @@
 //! It assumes nothing about a function but that it was read, so every operand is looked up and
 //! never indexed. The checks of one instruction's meaning run only once its shape is known good.
 
+mod addresses;
 mod blame;
 mod blocks;
 mod classes;

@@ -7,6 +7,7 @@ use difftest_amdgpu::{
 use difftest_mir::{Operand, Reg, RegFlags, RegOperand};
 use smallvec::SmallVec;
 
+use super::addresses::{frame_index_is_literal, is_64_bit_relocation};
 use super::{Faults, Rule, Site};
 
 /// The encodings that may be followed by a literal. Pseudos outside them take any constant.
@@ -24,6 +25,8 @@ pub(super) fn check(site: Site<'_>, faults: &mut Faults) {
         return;
     }
     let mut literals: SmallVec<[&Operand; 4]> = SmallVec::new();
+    // The bus carries a literal once for each width at which it is read.
+    let (mut narrow, mut wide) = (false, false);
     let mut sgprs: SmallVec<[RegOperand; 4]> = SmallVec::new();
     for (index, (operand, info)) in site.operands.iter().zip(site.desc.operands()).enumerate() {
         if let Operand::Reg(reg) = *operand {
@@ -36,15 +39,20 @@ pub(super) fn check(site: Site<'_>, faults: &mut Faults) {
         let is_literal = is_literal(site, operand, info);
         if let Some(reason) = unencodable(site, operand, info, is_literal) {
             faults.add(site.inst, Rule::Literal, format!("{} {reason}", site.label(index)));
-        } else if is_literal && !literals.contains(&operand) {
-            literals.push(operand);
+        } else if is_literal {
+            let is_wide = matches!(info.kind.value_type(), Some(ValueType::I64 | ValueType::F64))
+                || info.kind == OperandKind::Literal(64);
+            *(if is_wide { &mut wide } else { &mut narrow }) = true;
+            if !literals.contains(&operand) {
+                literals.push(operand);
+            }
         }
     }
     let is_vector = site.desc.is(OpcodeFlags::VALU);
     if literals.len() > 1 && (is_vector || site.desc.is(ENCODED)) {
         faults.add(site.inst, Rule::LiteralCount, format!("it has {}", literals.len()));
     } else if is_vector {
-        check_bus(site, &sgprs, literals.len(), faults);
+        check_bus(site, &sgprs, usize::from(narrow) + usize::from(wide), faults);
     }
 }
 
@@ -52,12 +60,14 @@ fn is_alu_source(info: &OperandInfo) -> bool {
     matches!(info.name, Some(OperandName::Src0 | OperandName::Src1 | OperandName::Src2))
 }
 
-/// A frame index is none: it is put in a register where it does not fit.
 fn is_literal(site: Site<'_>, operand: &Operand, info: &OperandInfo) -> bool {
     (info.kind.is_source() || info.kind == OperandKind::InlinePair)
         && match *operand {
             Operand::Imm(value) => !info.kind.is_inline(value, site.gpu),
-            Operand::FrameIndex(_) => matches!(info.kind, OperandKind::Literal(_)),
+            Operand::FrameIndex(index) => {
+                matches!(info.kind, OperandKind::Literal(_))
+                    || frame_index_is_literal(site, index, info)
+            }
             _ => true,
         }
 }
@@ -83,6 +93,9 @@ fn unencodable(
         }
         _ if is_vop3 && !site.gpu.has(Feature::VOP3_LITERAL) => {
             Some("is a literal, and VOP3 takes none on this GPU")
+        }
+        _ if is_vop3 && is_64_bit_relocation(site, operand) => {
+            Some("is a 64-bit address, and a literal in VOP3 has 32 bits")
         }
         OperandKind::Source(value_type @ (ValueType::I64 | ValueType::F64), _) => {
             let is_expanded = !site.desc.is(ENCODED) || site.opcode.name().ends_with("_PSEUDO");

@@ -193,6 +193,8 @@ cases! {
         "%0:sreg_32 = S_AND_B32 100, <<100|101>>, implicit-def $scc";
     literal_beside_the_built_in_one: LiteralCount, "gfx1200",
         "%0:sreg_32 = S_FMAAK_F32 %s, <<100|101>>, 100, implicit $mode";
+    literal_at_two_widths: ConstantBus, "gfx1030",
+        "%0:vreg_64, %1:sreg_32 = V_MAD_U64_U32_e64 100, %s, <<64|100>>, 0, implicit $exec";
     two_sgprs: ConstantBus, "gfx900", "%0:vgpr_32 = V_AND_B32_e64 %s, <<%s|%t>>, implicit $exec";
     two_halves_of_a_pair: ConstantBus, "gfx900",
         "%0:vgpr_32 = V_AND_B32_e64 %ss.sub0, %ss.<<sub0|sub1>>, implicit $exec";
@@ -225,6 +227,9 @@ cases! {
     scales_a_third_value: DivScale, "gfx900",
         "%0:vgpr_32, %1:sreg_64_xexec = V_DIV_SCALE_F32_e64 0, <<%v|%s>>, 0, %v, 0, %v, 0, 0, \
          implicit $mode, implicit $exec";
+    form_that_no_gpu_has: Opcode, "gfx1100",
+        "%0:vgpr_32 = V_DOT2_F16_F16<<_fake16|>>_e64 0, %v, 0, %v, 0, %v, 0, implicit $mode, \
+         implicit $exec";
     instruction_of_an_older_gpu: Opcode, "gfx900",
         "%0:vgpr_32 = <<V_LSHLREV|V_LSHL>>_B32_e64 %v, %v, implicit $exec";
 }

@@ -33,6 +33,7 @@ pub(crate) struct Args {
 enum Refusal {
     Unreadable(ParseError),
     NotSsa(String),
+    OutOfBudget(String),
 }
 
 pub(crate) fn execute(args: Args) -> Result<Status> {
@@ -84,6 +85,11 @@ fn fold_all(
                 "{name}: the function '{}' is not in SSA form, which the pass needs",
                 function.escape_debug()
             ),
+            Err(Refusal::OutOfBudget(function)) => bail!(
+                "{name}: the pass used up its budget of steps on the function '{}'; that is a \
+                 fault of difftest, so please report it with this file",
+                function.escape_debug()
+            ),
         }
     }
     if errors.is_empty() { Ok(documents) } else { Err(report(name, source, &errors)) }
@@ -95,7 +101,9 @@ fn fold(text: FunctionText, options: &ReadOptions, flags: &Flags) -> Result<Stri
         if !function.is_ssa() {
             return Err(Refusal::NotSsa(function.name));
         }
-        difftest_fold::run(&mut function);
+        if difftest_fold::run(&mut function).ran_out_of_budget() {
+            return Err(Refusal::OutOfBudget(function.name));
+        }
     }
     let style = if flags.simplify_mir == Some(true) { Style::Minimal } else { Style::Full };
     Ok(print_function(&function, style))

@@ -72,7 +72,7 @@ pub(crate) fn fold(pass: &mut Pass, copy: Inst) -> Option<Folded> {
 }
 
 fn inline_constant(pass: &Pass, piece: &Piece, new_class: RegClass) -> Option<i64> {
-    let value = pass.func[moves::origin(pass.func, piece.slot)].as_imm()?;
+    let value = pass.func[moves::origin(pass.func, piece.slot, &pass.budget)].as_imm()?;
     pass.registers().subclass_with_part_in(new_class, piece.index, RegClass::AGPR_32)?;
     Some(value).filter(|&value| ValueType::I32.is_inline(value, pass.subtarget()))
 }
@@ -80,7 +80,8 @@ fn inline_constant(pass: &Pass, piece: &Piece, new_class: RegClass) -> Option<i6
 /// Whether the input is a constant, or a whole register that does not come from AGPRs anyway.
 fn is_gain(pass: &Pass, piece: &Piece, new_class: RegClass) -> bool {
     let func = &*pass.func;
-    let origin = func[moves::origin(func, piece.slot)].as_reg().unwrap_or(piece.input);
+    let origin =
+        func[moves::origin(func, piece.slot, &pass.budget)].as_reg().unwrap_or(piece.input);
     let fits =
         |class| pass.registers().subclass_with_part_in(new_class, piece.index, class).is_some();
     inline_constant(pass, piece, new_class).is_some()

@@ -47,7 +47,7 @@ fn way_to_agprs(pass: &Pass, value: VReg) -> Option<FxHashSet<VReg>> {
     let (func, mut found) = (&*pass.func, FxHashSet::default());
     let mut pending = vec![value];
     while let Some(reg) = pending.pop() {
-        for user in func.users(reg) {
+        for user in pass.budget.metered(func.users(reg)) {
             require(matches!(func[user].opcode, op::COPY | op::REG_SEQUENCE))?;
             let result = moves::result(func, user)?;
             if !pass.is_in(RegFile::Agpr, result) && found.insert(result) {

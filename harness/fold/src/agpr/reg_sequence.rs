@@ -7,7 +7,7 @@
 //! GLOBAL_STORE_DWORDX2 …, %4                          GLOBAL_STORE_DWORDX2 …, %5
 //! ```
 
-use crate::analysis::{all_readers, is_unchanged_between};
+use crate::analysis::is_unchanged_between;
 use crate::legality;
 use crate::moves::{self, Piece};
 use crate::pass::{Folded, Pass, require};
@@ -15,7 +15,8 @@ use crate::rewrite::{build, clear_kill_flag};
 use crate::steps::{Departure, Guard, Rule};
 use crate::uses::marked_if_undefined;
 use difftest_amdgpu::{Feature, RegFile, op};
-use difftest_mir::{Function, Inst, Operand, Position, Reg, RegFlags, RegOperand, Slot, VReg};
+use difftest_mir::{Inst, Operand, Position, Reg, RegFlags, RegOperand, Slot, VReg};
+use rustc_hash::FxHashSet;
 
 /// The AGPR behind one input, and the operands through which it is read today.
 struct AgprInput {
@@ -35,7 +36,8 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     let class = pass.equivalent_agpr_class(last_copy)?;
     let is_readable = |input: &AgprInput| match input.agpr.reg {
         Reg::Physical(reg) => {
-            input.agpr.sub.is_none() && is_unchanged_between(func, reg, input.read_at[1].inst, inst)
+            input.agpr.sub.is_none()
+                && is_unchanged_between(func, reg, input.read_at[1].inst, inst, &pass.budget)
         }
         _ => true,
     };
@@ -65,7 +67,7 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
 
 fn agpr_input(pass: &Pass, piece: &Piece) -> Option<AgprInput> {
     let func = &*pass.func;
-    let origin = moves::origin(func, piece.slot);
+    let origin = moves::origin(func, piece.slot, &pass.budget);
     let read = func[origin].as_reg()?;
     if pass.is_in(RegFile::Agpr, read.reg) {
         return Some(AgprInput { agpr: read.without(RegFlags::KILL), read_at: [origin; 2] });
@@ -82,13 +84,19 @@ fn final_use(pass: &Pass, tuple: VReg) -> Option<(VReg, Slot)> {
     let func = &*pass.func;
     let (mut reg, mut writer) = (Reg::from(tuple), func.def(tuple)?);
     let mut is_the_tuple = true;
-    // No chain is this long, unless it is a cycle.
-    for _ in func.all_insts() {
+    let mut seen = FxHashSet::default();
+    while !pass.vgpr_reads.leads_to_cycle(reg) {
+        pass.budget.spend(1);
         require(pass.is_in(RegFile::Vgpr, reg))?;
-        let slot = only_read(func, reg)?;
+        let slot = pass.vgpr_reads.only(func, reg)?;
         require(func[slot].as_reg()?.sub.is_none())?;
-        is_the_tuple &=
-            reg.as_physical().is_none_or(|it| is_unchanged_between(func, it, writer, slot.inst));
+        let is_kept = |it| is_unchanged_between(func, it, writer, slot.inst, &pass.budget);
+        is_the_tuple = is_the_tuple && reg.as_physical().is_none_or(is_kept);
+        if !seen.insert(reg) {
+            // Only a replay makes a cycle with no physical register in it.
+            require(!is_the_tuple)?;
+            break;
+        }
         if func[slot.inst].opcode == op::COPY {
             require(moves::source(func, slot.inst) == Some(slot))?;
             (reg, writer) = (func[slot.inst].result()?.reg, slot.inst);
@@ -102,16 +110,8 @@ fn final_use(pass: &Pass, tuple: VReg) -> Option<(VReg, Slot)> {
         pass.depart_if(!is_the_tuple, Departure::AgprRegSequenceThroughPhysreg)?;
         return Some((last_copy, slot));
     }
-    // llc never leaves a cycle through a physical register. Only a replay makes one without.
-    require(!is_the_tuple)?;
+    pass.vgpr_reads.note_way_to_cycle(seen);
+    // llc never leaves a cycle through a physical register.
     pass.llc_dies(Departure::AgprRegSequenceThroughPhysreg);
     None
-}
-
-fn only_read(func: &Function, reg: Reg) -> Option<Slot> {
-    if let Some(reg) = reg.as_virtual() {
-        return func.only_use(reg);
-    }
-    let mut reads = all_readers(func, reg).filter(|it| !func[it.inst].opcode.is_debug());
-    reads.next().filter(|_| reads.next().is_none())
 }

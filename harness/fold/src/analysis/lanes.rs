@@ -2,16 +2,19 @@
 
 use super::order::preceding;
 use super::physical::reads;
+use crate::budget::Budget;
 use difftest_amdgpu::{OpcodeFlags, PhysReg, op};
 use difftest_mir::{Function, Inst, Instruction, Operand, Reg};
 use rustc_hash::FxHashSet;
 use std::cell::LazyCell;
 
 /// `from` must dominate `to`.
-pub(crate) fn lanes_may_join(func: &Function, from: Inst, to: Inst) -> bool {
-    let between = instructions_between(func, from, to);
+pub(crate) fn lanes_may_join(func: &Function, from: Inst, to: Inst, budget: &Budget) -> bool {
+    let between = instructions_between(func, from, to, budget);
     let adds_lanes = |&inst: &Inst| {
-        sets_exec(&func[inst]) && !only_switches_off(&func[inst]) && !restores(func, inst, &between)
+        sets_exec(&func[inst])
+            && !only_switches_off(&func[inst])
+            && !restores(func, inst, &between, budget)
     };
     between.iter().any(adds_lanes)
 }
@@ -35,9 +38,10 @@ fn only_switches_off(inst: &Instruction) -> bool {
 
 /// Whether all that a write to exec reads are masks that were made under exec by one of `later`,
 /// or are the lanes that have left a loop, which ran through it first.
-fn restores(func: &Function, write: Inst, later: &FxHashSet<Inst>) -> bool {
+fn restores(func: &Function, write: Inst, later: &FxHashSet<Inst>, budget: &Budget) -> bool {
     let (mut pending, mut seen) = (func[write].operands.clone(), FxHashSet::default());
     while let Some(operand) = pending.pop() {
+        budget.spend(1);
         let def = match operand {
             Operand::Reg(it) if it.is_def() || is_exec(it.reg) => continue,
             Operand::Imm(0) | Operand::Block(_) => continue,
@@ -59,13 +63,16 @@ fn restores(func: &Function, write: Inst, later: &FxHashSet<Inst>) -> bool {
     true
 }
 
-fn instructions_between(func: &Function, from: Inst, to: Inst) -> FxHashSet<Inst> {
-    let predecessors = LazyCell::new(|| func.predecessors());
+fn instructions_between(func: &Function, from: Inst, to: Inst, budget: &Budget) -> FxHashSet<Inst> {
+    let predecessors = LazyCell::new(|| {
+        budget.spend(func.blocks().len());
+        func.predecessors()
+    });
     let (mut between, mut seen) = (FxHashSet::default(), FxHashSet::default());
     let mut pending = vec![(func.block_of(to), preceding(func, to).next())];
     while let Some((block, last)) = pending.pop() {
         let backwards = last.into_iter().chain(last.into_iter().flat_map(|it| preceding(func, it)));
-        between.extend(backwards.take_while(|&it| it != from));
+        between.extend(budget.metered(backwards).take_while(|&it| it != from));
         if block != func.block_of(from) {
             let earlier = predecessors[block.index()].iter().filter(|&&it| seen.insert(it));
             pending.extend(earlier.map(|&it| (it, func.last_inst(it))));

@@ -4,6 +4,7 @@ mod lanes;
 mod loops;
 mod order;
 mod physical;
+mod vgpr_reads;
 
 pub(crate) use lanes::lanes_may_join;
 pub(crate) use loops::Loops;
@@ -12,3 +13,4 @@ pub(crate) use physical::{
     all_readers, exec_may_change, is_unchanged_between, is_vcc_dead_at, readers_until_overwritten,
     reads, writes,
 };
+pub(crate) use vgpr_reads::VgprReads;

@@ -3,6 +3,7 @@
 //! The scans stop where llc's do, because a fold that llc gives up on must not be made here.
 
 use super::order::{following, next_outside_bundle, preceding};
+use crate::budget::Budget;
 use difftest_amdgpu::{PhysReg, op};
 use difftest_mir::{Block, Function, Inst, Instruction, Operand, Reg, RegFlags, RegOperand, Slot};
 use std::iter::once;
@@ -30,18 +31,31 @@ pub(crate) fn exec_may_change(func: &Function, from: Inst, to: Inst) -> bool {
 }
 
 /// Whether `to` follows `from` in one block, with no write to the register between.
-pub(crate) fn is_unchanged_between(func: &Function, reg: PhysReg, from: Inst, to: Inst) -> bool {
+pub(crate) fn is_unchanged_between(
+    func: &Function,
+    reg: PhysReg,
+    from: Inst,
+    to: Inst,
+    budget: &Budget,
+) -> bool {
     func.block_of(from) == func.block_of(to)
-        && following(func, from).find(|&it| it == to || writes(&func[it], reg)) == Some(to)
+        && budget.metered(following(func, from)).find(|&it| it == to || writes(&func[it], reg))
+            == Some(to)
 }
 
 /// The operands in the same block that read what `def` puts in the register, or a part of it.
-pub(crate) fn readers_until_overwritten(func: &Function, def: Inst, reg: PhysReg) -> Vec<Slot> {
+pub(crate) fn readers_until_overwritten(
+    func: &Function,
+    def: Inst,
+    reg: PhysReg,
+    budget: &Budget,
+) -> Vec<Slot> {
     let is_read =
         |it: RegOperand| it.is_use() && it.reg.as_physical().is_some_and(|it| it.overlaps(reg));
     let mut readers = Vec::new();
     let mut next = next_outside_bundle(func, def);
     while let Some(inst) = next {
+        budget.spend(1);
         readers.extend(slots(func, inst).filter(|&slot| func[slot].as_reg().is_some_and(is_read)));
         next = next_outside_bundle(func, inst).filter(|_| !writes(&func[inst], reg));
     }

@@ -18,8 +18,8 @@ use crate::rewrite::replace_with_copy;
 use crate::steps::{Departure, Guard, Rule};
 use crate::uses::erase_in_favour_of;
 use difftest_amdgpu::OperandName::{Clamp, Omod, Src0, Src0Modifiers, Src1, Src1Modifiers};
-use difftest_amdgpu::{OpcodeFlags, RegFile, SourceModifiers, op};
-use difftest_mir::{Function, Inst, Instruction, Operand, VReg};
+use difftest_amdgpu::{Feature, OpcodeFlags, RegFile, SourceModifiers, op};
+use difftest_mir::{Inst, Instruction, Operand, VReg};
 use rustc_hash::FxHashSet;
 
 pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
@@ -29,7 +29,7 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     pass.stop_if(max.field(Omod) != 0, Guard::Modifiers)?;
     pass.need(func.only_user(operand), Guard::OtherUser)?;
 
-    let CopySource { value, is_shifted } = CopySource::of(func, operand);
+    let CopySource { value, is_shifted } = CopySource::of(pass, operand);
     let def = pass.llc_dies_without(func.def(value), Departure::ModifierOfUndef)?;
     // Only a replay has such a copy. llc reads its source as a register.
     if func[def].opcode == op::COPY && moves::copied(func, def).is_none() {
@@ -46,9 +46,12 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     let made = moves::result(func, def)?;
     let is_same_type = FloatType::of_result(func[def].opcode) == Some(float_type) && made == value;
     pass.depart_if(!is_same_type || is_shifted, Departure::ClampIntoOtherType)?;
+    // The RDNA3, RDNA4 and CDNA5 manuals, 7.2.3.1, list float dot products as ignoring the bit.
+    let ignores_clamp = func[def].is(OpcodeFlags::DOT) && pass.has(Feature::GFX11_INSTS);
+    pass.depart_if(ignores_clamp, Departure::ClampIntoDot)?;
     check_writes_plain_result(pass, def, float_type)?;
     high_half::check(pass, inst, def)?;
-    let changes_others = func[def].field(Clamp) == 0 && !is_only_clamped(func, value, max);
+    let changes_others = func[def].field(Clamp) == 0 && !is_only_clamped(pass, value, max);
     pass.depart_if(changes_others, Departure::ClampThroughCopyOtherUser)?;
 
     pass.func.set_operand(bit, Operand::Imm(1));
@@ -113,10 +116,11 @@ struct CopySource {
 }
 
 impl CopySource {
-    fn of(func: &Function, value: VReg) -> Self {
+    fn of(pass: &Pass, value: VReg) -> Self {
+        let func = &*pass.func;
         let mut found = Self { value, is_shifted: false };
         // Copies can form a cycle through undef operands, which no chain is as long as.
-        for _ in func.vregs() {
+        for _ in pass.budget.metered(func.vregs()) {
             let copied = func.def(found.value).and_then(|def| moves::copied(func, def));
             let Some((copied, source)) = copied.and_then(|it| Some((it, it.reg.as_virtual()?)))
             else {
@@ -130,10 +134,11 @@ impl CopySource {
 }
 
 /// Whether the value and its copies are read by nothing but clamps like this one.
-fn is_only_clamped(func: &Function, value: VReg, clamp: &Instruction) -> bool {
+fn is_only_clamped(pass: &Pass, value: VReg, clamp: &Instruction) -> bool {
+    let func = &*pass.func;
     let (mut pending, mut seen) = (vec![value], FxHashSet::default());
     while let Some(reg) = pending.pop() {
-        for user in func.users(reg) {
+        for user in pass.budget.metered(func.users(reg)) {
             let inst = &func[user];
             let is_like_clamp = inst.opcode == clamp.opcode
                 && clamped_operand(inst) == Some(reg)

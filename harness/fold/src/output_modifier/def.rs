@@ -1,11 +1,12 @@
 //! The instruction that takes the modifier.
 
+use crate::moves;
 use crate::pass::Pass;
 use crate::propagate::accumulator::mad_form;
 use crate::rewrite::build_like;
 use crate::steps::{Departure, Rule};
 use difftest_amdgpu::{Opcode, OperandName, op};
-use difftest_mir::{Inst, Operand};
+use difftest_mir::{Inst, Operand, RegFlags, RegOperand};
 
 /// The type of an opcode's result, which only its name tells.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -46,7 +47,22 @@ pub(super) fn check_writes_plain_result(
         None | Some(SDWA_DWORD) => true,
         Some(select) => select == SDWA_WORD_0 && float_type == FloatType::F16,
     };
-    pass.depart_if(!is_plain, Departure::ModifierIntoPartialWrite)
+    pass.depart_if(!is_plain || keeps_old_lanes(pass, def), Departure::ModifierIntoPartialWrite)
+}
+
+/// DPP leaves `old` in the lanes that its masks leave out, and without `bound_ctrl` in those whose
+/// source lane is off.
+fn keeps_old_lanes(pass: &Pass, def: Inst) -> bool {
+    const ALL_ROWS_ALL_BANKS_BOUND: [Operand; 3] =
+        [Operand::Imm(15), Operand::Imm(15), Operand::Imm(1)];
+    let (func, dpp) = (&*pass.func, &pass.func[def]);
+    let Some(control) = dpp.desc().position(OperandName::DppCtrl) else { return false };
+    let is_undefined = |old: RegOperand| {
+        old.is(RegFlags::UNDEF)
+            || moves::def_of(func, old).is_some_and(|it| func[it].opcode == op::IMPLICIT_DEF)
+    };
+    dpp.operands.get(control + 1..control + 4) != Some(&ALL_ROWS_ALL_BANKS_BOUND)
+        && !dpp.named(OperandName::Old).and_then(Operand::as_reg).is_some_and(is_undefined)
 }
 
 /// A modifier costs a MAC its 32-bit encoding, the only reason to keep its accumulator tied.

@@ -21,21 +21,22 @@ pub(super) fn check(pass: &Pass, erased: Inst, def: Inst) -> Option<()> {
     let fills_half = func[def].opcode.name().contains("_PK") || func[def].field(DstUnused) != 0;
     let loses_zeros =
         func[erased].opcode.zeroes_high_half(&func.subtarget) && (keeps_half || fills_half);
-    pass.depart_if(loses_zeros && is_read(func, erased), Departure::ModifierKeepsHighHalf)
+    pass.depart_if(loses_zeros && is_read(pass, erased), Departure::ModifierKeepsHighHalf)
 }
 
 /// Whether the high half of the result matters.
-fn is_read(func: &Function, inst: Inst) -> bool {
+fn is_read(pass: &Pass, inst: Inst) -> bool {
+    let (func, budget) = (&*pass.func, &pass.budget);
     let (mut pending, mut seen) = (vec![inst], FxHashSet::default());
     while let Some(carrier) = pending.pop() {
         let readers = match func[carrier].result().filter(|_| seen.insert(carrier)).map(|it| it.reg)
         {
             Some(Reg::Virtual(reg)) => func.uses(reg).collect(),
-            Some(Reg::Physical(reg)) => readers_until_overwritten(func, carrier, reg),
+            Some(Reg::Physical(reg)) => readers_until_overwritten(func, carrier, reg, budget),
             _ => Vec::new(),
         };
-        for slot in readers {
-            match classify(func, slot) {
+        for slot in budget.metered(readers.into_iter()) {
+            match classify(pass, slot) {
                 Use::Read => return true,
                 Use::PassedOn => pending.push(slot.inst),
                 Use::Dropped => {}
@@ -52,10 +53,13 @@ enum Use {
     Dropped,
 }
 
-fn classify(func: &Function, slot: Slot) -> Use {
+fn classify(pass: &Pass, slot: Slot) -> Use {
+    let func = &*pass.func;
     let user = &func[slot.inst];
     let name = user.desc().operands().get(slot.index).and_then(|info| info.name);
-    let value_of = |name| constant(func, &func[moves::origin(func, func.slot(slot.inst, name)?)]);
+    let value_of = |name| {
+        constant(func, &func[moves::origin(func, func.slot(slot.inst, name)?, &pass.budget)])
+    };
     let is_low_mask = |name| value_of(name).is_some_and(|mask| mask as u32 >> 16 == 0);
     let shifts_out = |name| value_of(name).is_some_and(|amount| amount & 31 >= 16);
     let picks_none_of = |bytes: [u8; 3]| {

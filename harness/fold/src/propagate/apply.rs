@@ -7,7 +7,8 @@ use crate::legality;
 use crate::pass::{Folded, Pass};
 use crate::simplify::constant;
 use crate::steps::{Departure, Guard, Rule};
-use difftest_amdgpu::{Change, Feature, PhysReg, RegFile, ValueType, op};
+use difftest_amdgpu::OperandName::{Src0, Src1, Src2};
+use difftest_amdgpu::{Change, Feature, OpcodeFlags, PhysReg, RegFile, ValueType, op};
 use difftest_mir::{Function, Inst, Operand, Reg, RegFlags, RegOperand, Slot};
 
 pub(super) fn carry_out(pass: &mut Pass, plans: Plans) {
@@ -69,17 +70,46 @@ fn apply(pass: &mut Pass, plan: &Plan) -> Option<Folded> {
             legality::check(pass, slot, operand)?;
             Rule::Immediate
         }
-        Operand::FrameIndex(_) => Rule::FrameIndex,
+        Operand::FrameIndex(_) => {
+            check_frame_index(pass, slot)?;
+            Rule::FrameIndex
+        }
         _ => {
-            // A packed literal is one element, and an address has two different halves.
-            let kind = pass.func[slot.inst].desc().operands()[slot.index].kind;
-            let is_pair = matches!(kind.value_type(), Some(ValueType::V2F32 | ValueType::V2I32));
-            pass.depart_if(is_pair, Departure::GlobalIntoPackedF32)?;
+            check_address(pass, slot, operand)?;
             Rule::Global
         }
     };
     pass.func.set_operand(slot, operand);
     pass.folded(rule)
+}
+
+/// Outside a kernel, frame lowering gives each frame index a register of its own. Where all its
+/// sources are registers, V_DIV_SCALE's first must be one of the others.
+fn check_frame_index(pass: &Pass, slot: Slot) -> Option<()> {
+    let user = &pass.func[slot.inst];
+    if !user.opcode.name().starts_with("V_DIV_SCALE") || pass.func.is_entry_function() {
+        return Some(());
+    }
+    let sources = [user.named(Src0)?, user.named(Src1)?, user.named(Src2)?];
+    let has_constant = sources.iter().any(|it| matches!(it, Operand::Imm(_) | Operand::Global(_)));
+    let is_scaled = pass.func[slot].is_same(sources[0]);
+    pass.depart_if(is_scaled && !has_constant, Departure::FrameIndexIntoDivScale)
+}
+
+fn check_address(pass: &Pass, slot: Slot, address: Operand) -> Option<()> {
+    let user = &pass.func[slot.inst];
+    let kind = user.desc().operands()[slot.index].kind;
+    // A packed literal is one element, and an address has two different halves.
+    if matches!(kind.value_type(), Some(ValueType::V2F32 | ValueType::V2I32)) {
+        return pass.depart_if(true, Departure::GlobalIntoPackedF32);
+    }
+    // Only the 32-bit encodings have room for a 64-bit literal.
+    let is_wide = matches!(address, Operand::Global(text) if has_64_bit_flag(&pass.func[text]));
+    pass.depart_if(is_wide && user.is(OpcodeFlags::VOP3), Departure::GlobalIntoVop3)
+}
+
+fn has_64_bit_flag(address: &str) -> bool {
+    address.split_once('@').is_some_and(|(flags, _)| flags.trim_end().ends_with("64)"))
 }
 
 fn put_register(pass: &mut Pass, slot: Slot, source: RegOperand, copy: Inst) -> Option<Folded> {

@@ -86,5 +86,6 @@ fn encoding(pass: &Pass, wide_form: Opcode, other: Operand) -> Option<Opcode> {
 fn covers_lanes_of(pass: &Pass, add: Inst, copy: Inst) -> bool {
     let func = &*pass.func;
     let may_drift = |&operand: &Operand| pass.loops().may_drift(func, operand, add, copy);
-    !lanes_may_join(func, add, copy) && !func[add].explicit_operands().iter().any(may_drift)
+    !lanes_may_join(func, add, copy, &pass.budget)
+        && !func[add].explicit_operands().iter().any(may_drift)
 }

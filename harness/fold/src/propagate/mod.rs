@@ -14,6 +14,7 @@
 
 pub(crate) mod accumulator;
 mod apply;
+mod bf16;
 mod commute;
 mod copy_of_copy;
 mod copy_to_move;
@@ -77,6 +78,10 @@ fn fold_into_uses(pass: &mut Pass, result: VReg, value: Value) -> Option<Folded>
 
     let mut plans = Plans::default();
     for slot in pass.func.uses(result).collect::<Vec<_>>() {
+        if pass.budget.is_used_up() {
+            break;
+        }
+        pass.budget.spend(1);
         // An earlier offer may have rewritten this user.
         let Some(read) = plan::read_at(pass.func, slot) else { continue };
         let value = Value { part: read.sub, ..value };

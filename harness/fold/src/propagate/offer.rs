@@ -1,22 +1,43 @@
 //! Offering a value to one use: which kind of user it is, and how it could make room.
 
 use super::plan::{Plans, Room, read_at};
-use super::{
-    accumulator, commute, copy_of_copy, copy_to_move, frame_index, lane_read, packed, reg_sequence,
-};
+use super::reg_sequence::Readers;
+use super::{accumulator, commute, copy_of_copy, copy_to_move, frame_index, lane_read, packed};
 use crate::legality;
 use crate::moves::Value;
 use crate::pass::{Folded, Pass, require};
 use crate::steps::{Guard, Rule};
 use difftest_amdgpu::{OpcodeFlags, RegFile, SubReg, op};
 use difftest_mir::{Operand, RegFlags, Slot};
+use rustc_hash::FxHashSet;
 
-pub(super) fn offer(
-    pass: &mut Pass,
-    plans: &mut Plans,
-    slot: Slot,
-    value: Value,
-) -> Option<Folded> {
+/// Offers the value to a use and, depth first, to all that it reaches through REG_SEQUENCEs.
+pub(super) fn offer(pass: &mut Pass, plans: &mut Plans, slot: Slot, value: Value) {
+    // A stack and no recursion, since a chain of them can be as long as the function.
+    let mut open: Vec<Readers> = Vec::new();
+    // Reads that are `undef` can close a cycle.
+    let mut entered = FxHashSet::default();
+    let mut next = Some(slot);
+    while !pass.budget.is_used_up() {
+        match next.filter(|&slot| check_use(pass, slot, value).is_some()) {
+            Some(slot) if pass.func[slot.inst].opcode == op::REG_SEQUENCE => {
+                open.extend(entered.insert(slot).then(|| Readers::of(pass, slot)).flatten());
+            }
+            Some(slot) => {
+                let folded = offer_to_user(pass, plans, slot, value);
+                if folded.is_some() && !open.is_empty() {
+                    pass.note(Rule::ThroughRegSequence);
+                }
+            }
+            None => {}
+        }
+        let Some(readers) = open.last_mut() else { break };
+        next = readers.next(pass, plans, value);
+        open.pop_if(|_| next.is_none());
+    }
+}
+
+fn check_use(pass: &Pass, slot: Slot, value: Value) -> Option<()> {
     let (read, opcode) = (read_at(pass.func, slot)?, pass.func[slot.inst].opcode);
     require(!read.is(RegFlags::IMPLICIT))?;
     pass.stop_if(pass.desc(opcode).is(OpcodeFlags::SDWA), Guard::Sdwa)?;
@@ -26,9 +47,11 @@ pub(super) fn offer(
             read.sub == Some(SubReg::LO16) && pass.is_in(RegFile::Sgpr, source.reg);
         pass.stop_if(read.sub.is_some() && !is_scalar_half, Guard::Subregister)?;
     }
+    Some(())
+}
 
-    match (opcode, value.whole) {
-        (op::REG_SEQUENCE, _) => reg_sequence::offer(pass, plans, slot, value, offer),
+fn offer_to_user(pass: &mut Pass, plans: &mut Plans, slot: Slot, value: Value) -> Option<Folded> {
+    match (pass.func[slot.inst].opcode, value.whole) {
         (op::COPY, Operand::Reg(source)) => {
             copy_of_copy::fold(pass, plans, slot, source, value.def)
         }

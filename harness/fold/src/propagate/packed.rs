@@ -8,11 +8,12 @@
 //! Modifier bit 2 (`op_sel`) makes the low result read the high half; bit 3 (`op_sel_hi`) does
 //! so for the high result. Failing that, an integer add becomes a subtract of the negated pair.
 
+use super::bf16;
 use crate::pass::{Folded, Pass, require};
 use crate::steps::{Departure, Rule};
 use difftest_amdgpu::{
-    Constants, Feature, OpcodeFlags, OperandInfo, OperandKind, OperandName, SourceModifiers,
-    ValueType, op,
+    Constants, Feature, Opcode, OpcodeFlags, OperandInfo, OperandKind, OperandName,
+    SourceModifiers, ValueType, op,
 };
 use difftest_mir::{Operand, Slot};
 
@@ -70,13 +71,18 @@ pub(super) fn fold(pass: &mut Pass, slot: Slot, value: i64) -> Option<Folded> {
         }
     };
     // This one has no op_sel, and an inline constant fills only its low half.
-    let loses_half =
-        pass.func[slot.inst].opcode == op::V_PK_FMAC_F16_e64 && constant as u32 != value as u32;
+    let loses_half = is_pk_fmac(pass.func[slot.inst].opcode) && constant as u32 != value as u32;
     pass.depart_if(loses_half, Departure::PkFmacLosesHighHalf)?;
+    bf16::check(pass, slot, constant, select)?;
     let modifiers = modifiers.difference(LOW_FROM_HIGH | HIGH_FROM_HIGH) | select;
     pass.func.set_operand(modifiers_slot, Operand::Imm(modifiers.bits()));
     pass.func.set_operand(slot, Operand::Imm(constant));
     pass.folded(rule)
+}
+
+/// In any of its forms.
+pub(super) fn is_pk_fmac(opcode: Opcode) -> bool {
+    opcode.name().starts_with("V_PK_FMAC_F16")
 }
 
 /// An inline constant and a selection of its halves that give `low` and `high`.

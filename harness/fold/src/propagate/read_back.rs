@@ -11,10 +11,11 @@
 //! V_PK_ADD_F32 8, 0x4000000000000000, …   the pair (0, 2.0) is encoded by its low half
 //! ```
 
+use super::{bf16, packed};
 use crate::legality::source_modifiers;
 use crate::pass::Pass;
 use crate::steps::Departure;
-use difftest_amdgpu::{OpcodeFlags, SourceModifiers, ValueType, op};
+use difftest_amdgpu::{OpcodeFlags, SourceModifiers, ValueType};
 use difftest_mir::Slot;
 
 pub(super) fn check(pass: &Pass, slot: Slot, value: i64) -> Option<()> {
@@ -25,6 +26,7 @@ pub(super) fn check(pass: &Pass, slot: Slot, value: i64) -> Option<()> {
     let is_inline = info.kind.is_inline(value, pass.subtarget());
     let is_inline_integer = |value: i64| I16.is_inline(value, pass.subtarget());
     let (low, high) = (value as i16, (value >> 16) as i16);
+    bf16::check(pass, slot, value, modifiers)?;
 
     match info.kind.value_type() {
         // GFX11's tables give this type to an accumulator of 32-bit elements.
@@ -43,13 +45,18 @@ pub(super) fn check(pass: &Pass, slot: Slot, value: i64) -> Option<()> {
             pass.depart_if(is_converted, Departure::MixF32SourceInlineF16)
         }
         Some(F16 | Bf16) if modifiers.contains(SourceModifiers::OP_SEL) => {
-            let supplied = if is_inline_integer(low.into()) { low >> 15 } else { 0 };
+            let supplied = match is_inline_integer(low.into()) {
+                // A dot product's addend gets an inline constant whichever half it picks.
+                _ if is_inline && user.is(OpcodeFlags::DOT) => low,
+                true => low >> 15,
+                false => 0,
+            };
             pass.depart_if(high != supplied, Departure::ConstantIntoHighHalf)
         }
         Some(V2I16 | V2F16 | V2Bf16) => {
             let repeats = user.desc().flags().contains(OpcodeFlags::PACKED | OpcodeFlags::VOP3)
                 && !user.is(OpcodeFlags::VOP3P)
-                && user.opcode != op::V_PK_FMAC_F16_e64;
+                && !packed::is_pk_fmac(user.opcode);
             pass.depart_if(repeats && is_inline && low != high, Departure::Dot2InlineConstant)
         }
         Some(V2F32 | V2I32) => {

@@ -17,7 +17,7 @@ use crate::rewrite::{build, build_like};
 use crate::steps::{Departure, Guard, Rule};
 use difftest_amdgpu::OperandName::{Clamp, Sdst, Src0, Src1, Vdst};
 use difftest_amdgpu::{Opcode, PhysReg, Relation, op};
-use difftest_mir::{Function, Inst, Position, Reg, RegFlags, RegOperand};
+use difftest_mir::{Inst, Position, Reg, RegFlags, RegOperand};
 
 /// Takes an instruction that was commuted on the way here.
 pub(super) fn fold(pass: &mut Pass, inst: Inst, planned: Opcode) -> Option<Folded> {
@@ -30,7 +30,7 @@ pub(super) fn fold(pass: &mut Pass, inst: Inst, planned: Opcode) -> Option<Folde
     pass.depart_if(!opcode.is_encodable(pass.subtarget()), Departure::ShrinkCarryNoEncoding)?;
     let operands = [*wide.named(Vdst)?, *wide.named(Src0)?, *wide.named(Src1)?];
     let (result, carry) = (func.slot(inst, Vdst)?, wide.named(Sdst)?.as_reg()?.reg);
-    let (class, needs_carry) = (func.class_of(wide.result()?.reg)?, is_read(func, carry));
+    let (class, needs_carry) = (func.class_of(wide.result()?.reg)?, is_read(pass, carry));
     if func[result].as_virtual().is_none() {
         pass.llc_dies(Departure::ShrinkCarryPhysreg);
     }
@@ -54,10 +54,11 @@ pub(super) fn fold(pass: &mut Pass, inst: Inst, planned: Opcode) -> Option<Folde
     pass.folded(Rule::ShrinkCarry)
 }
 
-fn is_read(func: &Function, reg: Reg) -> bool {
+fn is_read(pass: &Pass, reg: Reg) -> bool {
+    let func = &*pass.func;
     match reg {
         Reg::Virtual(reg) => func.is_used(reg),
-        _ => func.all_insts().flat_map(|it| func[it].regs()).any(|it| {
+        _ => pass.budget.metered(func.all_insts()).flat_map(|it| func[it].regs()).any(|it| {
             let overlaps =
                 it.reg.as_physical().zip(reg.as_physical()).is_some_and(|(a, b)| a.overlaps(b));
             overlaps && !it.is(RegFlags::DEF | RegFlags::DEBUG)

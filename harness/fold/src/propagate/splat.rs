@@ -19,7 +19,7 @@ use crate::steps::{Departure, Guard, Rule};
 use difftest_amdgpu::{
     Constants, OpcodeFlags, OperandInfo, OperandKind, RegClass, SubReg, ValueType,
 };
-use difftest_mir::{Function, Inst, Operand, Reg, Slot};
+use difftest_mir::{Inst, Operand, Reg, Slot};
 
 #[derive(Clone, Copy)]
 pub(super) struct Splat {
@@ -28,9 +28,11 @@ pub(super) struct Splat {
 }
 
 impl Splat {
-    pub(super) fn of(func: &Function, sequence: Inst) -> Option<Self> {
+    pub(super) fn of(pass: &Pass, sequence: Inst) -> Option<Self> {
+        let func = &*pass.func;
         let pieces = moves::pieces(func, sequence)?;
-        let constants = pieces.iter().map(|piece| func[moves::origin(func, piece.slot)].as_imm());
+        let constants =
+            pieces.iter().map(|piece| func[moves::origin(func, piece.slot, &pass.budget)].as_imm());
         let constants: Vec<i64> = constants.collect::<Option<_>>()?;
         let class = moves::piece_class(func, &pieces)?;
         if constants.iter().all(|&constant| constant == constants[0]) {
@@ -66,7 +68,7 @@ impl Splat {
         let readers: Vec<Slot> = match reg {
             Reg::Physical(physical) => {
                 let is_whole = |slot: &Slot| func[*slot].as_reg().is_some_and(|it| it.reg == reg);
-                readers_until_overwritten(func, copy, physical)
+                readers_until_overwritten(func, copy, physical, &pass.budget)
                     .into_iter()
                     .filter(is_whole)
                     .collect()

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use difftest_mir::Documents;
 use difftest_results::fields::{EMPTY_VALUES, Field, SECTIONS_OF_FIELDS, field, indent};
 
 use super::Normalizer;
@@ -66,7 +67,7 @@ impl<'a> Writer<'a, '_> {
         let start = self.out.len();
         match (self.rules.layout, key) {
             // `%0` in a function's name is no register.
-            (true, "name") => self.out.push_str(&format!("name: {value}\n")),
+            (true, "name") => self.out.push_str(&format!("name: {}\n", name(line, value))),
             (true, _) => self.line(format!("{}{key}: {value}", indent(line)).trim_end()),
             (false, _) => self.line(line),
         }
@@ -140,6 +141,15 @@ impl<'a> Writer<'a, '_> {
     fn line(&mut self, line: &str) {
         self.numbering.rewrite(line, &mut self.out);
         self.out.push('\n');
+    }
+}
+
+/// Which characters llc escapes depends on its release's Unicode tables, so they get one spelling.
+fn name<'a>(line: &str, value: &'a str) -> Cow<'a, str> {
+    let escaped = value.starts_with('"').then(|| Documents::split(line).functions.pop()).flatten();
+    match escaped {
+        Some(function) if !function.name.is_empty() => format!("{:?}", function.name).into(),
+        _ => value.into(),
     }
 }
 

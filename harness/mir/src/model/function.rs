@@ -186,6 +186,12 @@ impl Function {
         self.insts.len()
     }
 
+    /// The instructions that were inserted after [`Function::inst_limit`] gave `limit`, oldest
+    /// first, without those that have been removed.
+    pub fn insts_made_since(&self, limit: usize) -> impl Iterator<Item = Inst> {
+        (limit..self.inst_limit()).map(Inst::new).filter(|&inst| !self.is_removed(inst))
+    }
+
     pub fn first_inst(&self, block: Block) -> Option<Inst> {
         self.layout.ends[block.index()].first
     }

@@ -44,6 +44,12 @@ impl Function {
         })
     }
 
+    /// Whether it is a kernel or a shader. Its stack starts at 0, so frame indices become constants.
+    pub fn is_entry_function(&self) -> bool {
+        let info = self.document.record.get("machineFunctionInfo");
+        matches!(info, Some(Value::Record(info)) if info.flag("isEntryFunction") == Some(true))
+    }
+
     /// The N of `%stack.N` or `%fixed-stack.N`.
     pub(crate) fn stack_object_number(&self, frame_index: i32) -> i32 {
         if frame_index < 0 {

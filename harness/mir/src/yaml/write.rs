@@ -26,7 +26,9 @@ fn escaped(character: char) -> String {
     match ESCAPES.iter().find(|it| it.1 == character) {
         Some((letter, _)) => format!("\\{letter}"),
         None if matches!(character, '"' | '\\') => format!("\\{character}"),
-        None if character.is_control() => format!("\\x{:02X}", u32::from(character)),
+        None if character.is_control() && character != '\x7f' => {
+            format!("\\x{:02X}", u32::from(character))
+        }
         None => character.to_string(),
     }
 }
