@@ -16,6 +16,7 @@ mod limits;
 mod llvm_23;
 mod misbehaving_llc;
 mod names;
+mod one_token;
 mod other_releases;
 mod programs;
 mod reduce;

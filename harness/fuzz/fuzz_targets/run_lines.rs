@@ -5,7 +5,7 @@
 use difftest::{Case, Lines, Pass};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let targets = Case::Mir(text.to_owned()).targets(&Pass::SI_FOLD_OPERANDS, Lines::All, None);
+    let targets = Case::Mir(text.to_owned()).targets(Pass::SI_FOLD_OPERANDS.info, Lines::All, None);
     for target in targets.unwrap_or_default().runs {
         // No shell word can hold a NUL.
         if !target.flags().concat().contains('\0') {

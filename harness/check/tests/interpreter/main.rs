@@ -1,6 +1,10 @@
+mod boundaries;
 mod counterexamples;
 mod every_opcode;
+mod flags;
+mod hardware;
 mod lanes;
+mod memory;
 mod operands;
 mod reach;
 mod support;
