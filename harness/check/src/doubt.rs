@@ -15,8 +15,6 @@ pub(crate) struct Quote {
 pub(crate) enum Doubt {
     /// The side, and the register that is defined twice.
     NotSsa(usize, difftest_mir::VReg),
-    BlockCount([usize; 2]),
-    Successors(usize),
     BlockAttributes(usize),
     /// The instruction, and what became of it.
     UnknownChanged(String, &'static str),
@@ -53,6 +51,7 @@ pub(crate) enum Doubt {
         added: Option<Quote>,
     },
     OtherBranch,
+    Endless,
     InputRegister,
 }
 
@@ -73,15 +72,12 @@ impl fmt::Display for Quote {
 impl fmt::Display for Doubt {
     #[rustfmt::skip]
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        const SAME_FLOW: &str = "and only rewrites that keep it can be judged";
         const NO_EFFECT: &str = "but no trial showed an effect of that";
         const STEERED: &str = "on a steered path, but no input was found that leads there";
         const UNDEFINED: &str = "where the input's depends on an undefined one";
         const SPECULATIVE: &str = "if a load has moved across a write to its address, reads private memory, or counts on the alignment of a global";
         match self {
             Self::NotSsa(side, reg) => write!(f, "the {} is not in SSA form: {reg:?} is defined more than once", SIDES[*side]),
-            Self::BlockCount([old, new]) => write!(f, "the control flow has changed: the input has {old} blocks and the output {new}, {SAME_FLOW}"),
-            Self::Successors(block) => write!(f, "the control flow has changed: bb.{block} has other successors in the output, {SAME_FLOW}"),
             Self::UnknownChanged(text, what) => write!(f, "`{text}` {what}, and no tables describe it"),
             Self::DependsOnUnknown(it) => write!(f, "a difference depends on {it}, which no tables describe"),
             Self::BlockAttributes(block) => write!(f, "bb.{block} has other attributes in the output"),
@@ -111,6 +107,7 @@ impl fmt::Display for Doubt {
             Self::SideEffects { added: Some(added), .. } => write!(f, "the input lacks {}", added.owned()),
             Self::SideEffects { .. } => f.write_str("the side effects come in another order"),
             Self::OtherBranch => f.write_str("the output takes another branch, for no condition that it reads"),
+            Self::Endless => f.write_str("the output was still running long after the input had ended"),
             Self::InputRegister => f.write_str("an input register differs"),
         }
     }

@@ -44,7 +44,7 @@ fn is_same((before, old): (&Function, Inst), (after, new): (&Function, Inst)) ->
 }
 
 /// The text without kill flags, or the numbers of virtual registers.
-fn shape(function: &Function, inst: Inst) -> String {
+pub(crate) fn shape(function: &Function, inst: Inst) -> String {
     let text = print_inst(function, inst).replace("killed ", "");
     text.split('%').map(|part| part.trim_start_matches(|c: char| c.is_ascii_digit())).collect()
 }

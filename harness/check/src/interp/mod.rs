@@ -1,9 +1,11 @@
-//! Says whether a rewritten function behaves as the original does, by running both.
+//! Says whether a rewritten function behaves as the original does.
 //!
-//! `decode` turns each into a `program`, which `machine` runs. `trials` plans the trials and
-//! weighs what they showed, and `counterexample` makes a counterexample of a trial that failed.
-//! Nothing here takes a meaning from the fold pass, ours or LLVM's.
+//! `decode` turns each into a `program`. `proof` runs both on the nodes of a `graph`. If that proves
+//! nothing, `machine` runs them on numbers: `trials` plans the trials and weighs what they showed, and
+//! `counterexample` makes a counterexample of a trial that failed. Both take each operation's meaning
+//! from `semantics`. Nothing here takes one from the fold pass, ours or LLVM's.
 
+mod annotations;
 mod bits;
 mod counterexample;
 #[cfg(test)]
@@ -11,19 +13,27 @@ mod cross_check;
 mod decode;
 mod dpp;
 mod float;
+mod graph;
 mod lanes;
+mod liveness;
 mod machine;
+mod memory_operand;
 mod modifiers;
 mod pair;
 mod program;
+mod proof;
 mod semantics;
+mod stores;
 mod trials;
 
 pub use counterexample::{Counterexample, Input, Site, Value};
+pub(crate) use memory_operand::alignment;
+pub use proof::Solver;
 
 use crate::doubt::Doubt;
 use difftest_mir::{Block, Function, Inst};
-use program::Program;
+use proof::Prover;
+use std::sync::Arc;
 
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -34,11 +44,25 @@ pub struct Options {
     pub seed: u64,
     /// Whether to make a counterexample's inputs small, which costs more than finding it.
     pub minimize: bool,
+    pub method: Method,
+    /// Without one, only what simplifies to the same expression is proved.
+    pub solver: Option<Arc<dyn Solver>>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Method {
+    /// A proof, and trials if there is none.
+    #[default]
+    ProofFirst,
+    /// Trials even after a proof. A miscompile that is proved is then a fault of this crate.
+    Both,
+    Trials,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { trials: 64, seed: 0, minimize: true }
+        Self { trials: 64, seed: 0, minimize: true, method: Method::default(), solver: None }
     }
 }
 
@@ -49,12 +73,31 @@ pub struct Comparison {
     pub checked: Checked,
     /// The output's instructions that differ from the input, and that no trial could vouch for.
     pub unobserved: Vec<Inst>,
+    /// `Ok` if the two behave alike in every state, and otherwise why that is not shown.
+    pub proof: Result<(), String>,
+    /// In SMT-LIB: those that the proof rests on, the one that stopped it, or the one that gave
+    /// the counterexample.
+    pub queries: Vec<String>,
+}
+
+impl Comparison {
+    fn of(outcome: Equivalence, checked: Checked) -> Self {
+        let proof = Err("no proof was tried".into());
+        Self { outcome, checked, unobserved: Vec::new(), proof, queries: Vec::new() }
+    }
+
+    fn refused(outcome: fn(String) -> Equivalence, doubt: &Doubt) -> Self {
+        Self {
+            proof: Err(doubt.to_string()),
+            ..Self::of(outcome(doubt.to_string()), Checked::None)
+        }
+    }
 }
 
 /// The texts are reasons, in lower case and without a full stop.
 #[derive(Clone, Debug)]
 pub enum Equivalence {
-    /// No trial showed a difference, and every change was exercised.
+    /// It is proved, or else no trial showed a difference and every change was exercised.
     Equivalent,
     /// No trial showed a difference, but some change was not exercised.
     Unconfirmed(String),
@@ -78,23 +121,29 @@ pub enum Checked {
 /// The same arguments always give the same answer. Neither function needs to be valid.
 pub fn compare(before: &Function, after: &Function, options: &Options) -> Comparison {
     if let Some(doubt) = crate::unknown::change(before, after) {
-        let (checked, unobserved) = (Checked::None, Vec::new());
-        return Comparison {
-            outcome: Equivalence::Suspect(doubt.to_string()),
-            checked,
-            unobserved,
-        };
+        return Comparison::refused(Equivalence::Suspect, &doubt);
     }
-    let programs = check_form(before, after).and_then(|()| {
-        let programs = decode::decode_pair(before, after);
-        check_control_flow(&programs).map(|()| programs)
-    });
-    match programs {
-        Ok(programs) => trials::run([before, after], &programs, options),
-        Err(doubt) => Comparison {
-            outcome: Equivalence::OutOfReach(doubt.to_string()),
-            checked: Checked::None,
-            unobserved: Vec::new(),
+    if let Err(doubt) = check_form(before, after) {
+        return Comparison::refused(Equivalence::OutOfReach, &doubt);
+    }
+    let (functions, programs) = ([before, after], &decode::decode_pair(before, after));
+    if options.method == Method::Trials {
+        return trials::run(functions, programs, options, || None);
+    }
+    let solver = options.solver.as_deref();
+    let prover = Prover::run(functions, programs, solver);
+    let proof = prover.reason(solver.is_some()).map_or(Ok(()), Err);
+    let tried = (proof.is_err() || options.method == Method::Both)
+        .then(|| trials::run(functions, programs, options, || prover.witness(solver?)));
+    match tried {
+        Some(convicted @ Comparison { outcome: Equivalence::Miscompile(_), .. }) => {
+            Comparison { proof, ..convicted }
+        }
+        Some(tried) if proof.is_err() => Comparison { proof, queries: prover.queries(), ..tried },
+        _ => Comparison {
+            proof,
+            queries: prover.queries(),
+            ..Comparison::of(Equivalence::Equivalent, Checked::Full)
         },
     }
 }
@@ -105,13 +154,22 @@ fn check_form(before: &Function, after: &Function) -> Result<(), Doubt> {
             return Err(Doubt::NotSsa(side, reg));
         }
     }
-    let counts = [before, after].map(|function| function.blocks().len());
-    if counts[0] != counts[1] {
-        return Err(Doubt::BlockCount(counts));
-    }
-    let differs = |(old, new)| block_attributes(before, old).ne(block_attributes(after, new));
-    let changed = before.blocks().zip(after.blocks()).position(differs);
-    changed.map_or(Ok(()), |block| Err(Doubt::BlockAttributes(block)))
+    // Blocks may come and go, so those that have attributes are compared in their order.
+    let [old, new] = [before, after].map(|function| {
+        let listed = function
+            .blocks()
+            .map(|it| (it.index(), block_attributes(function, it).collect::<Vec<_>>()));
+        listed.filter(|it| !it.1.is_empty()).collect::<Vec<_>>()
+    });
+    let keeps_blocks = before.blocks().len() == after.blocks().len();
+    let is_changed = |&nth: &usize| match (old.get(nth), new.get(nth)) {
+        (Some(old), Some(new)) => old.1 != new.1 || keeps_blocks && old.0 != new.0,
+        _ => true,
+    };
+    let changed = (0..old.len().max(new.len())).find(is_changed);
+    let block = changed
+        .and_then(|nth| [old.get(nth), new.get(nth)].into_iter().flatten().map(|it| it.0).min());
+    block.map_or(Ok(()), |block| Err(Doubt::BlockAttributes(block)))
 }
 
 /// Such as `align 16` and `landing-pad`. The name of the IR block is only a hint.
@@ -119,10 +177,4 @@ fn block_attributes(function: &Function, block: Block) -> impl Iterator<Item = &
     let label = function[block].label.map_or("", |text| &function[text]);
     let list = label.rsplit_once(" (").and_then(|(_, list)| list.strip_suffix(')'));
     list.into_iter().flat_map(|it| it.split(", ")).filter(|it| !it.starts_with("%ir-block"))
-}
-
-fn check_control_flow([before, after]: &[Program; 2]) -> Result<(), Doubt> {
-    let mut blocks = before.blocks.iter().zip(&after.blocks);
-    let changed = blocks.position(|(old, new)| old.successors != new.successors);
-    changed.map_or(Ok(()), |block| Err(Doubt::Successors(block)))
 }

@@ -9,7 +9,14 @@ use difftest_mir::InstFlags;
 impl Source {
     /// Whether [`Self::modified`] changes nothing.
     pub(crate) fn is_plain(&self) -> bool {
-        !self.abs && !self.neg && matches!(self.view, View::Bits | View::Setting | View::Mode)
+        let is_bare =
+            matches!(self.view, View::Bits | View::Setting | View::Mode | View::Displaced(0));
+        !self.abs && !self.neg && is_bare
+    }
+
+    /// The format, if it ends by giving all NaNs one spelling.
+    pub(crate) fn canonical_format(&self) -> Option<Format> {
+        self.format().filter(|&format| self.view == View::Float(format))
     }
 
     #[inline]
@@ -21,6 +28,7 @@ impl Source {
             View::Float(format) => signed.with_one_nan(format),
             View::Widened(format) => signed.widened(format),
             View::Extended(bits) => raw.signed(self.field.bits).low(bits),
+            View::Displaced(offset) => (raw + offset).low(self.field.bits),
             View::Halves(modifiers) => {
                 let half = |from_high: Bits, negated: Bits| {
                     let offset = if modifiers.contains(from_high) { 16 } else { 0 };

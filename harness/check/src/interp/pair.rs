@@ -3,8 +3,11 @@
 //! The output may put anything where the input was undefined. Which bits those are is found by
 //! running the input again with other choices for everything undefined, and seeing what moves.
 
-use super::machine::{Behaviour, Machine, Observer, PathChooser, SamePath, State, Turn, Undefined};
+use super::machine::{
+    Behaviour, Machine, Observer, PathChooser, SameChoices, SamePath, State, Turn, Undefined,
+};
 use super::program::Program;
+use super::stores;
 
 /// Enough that a bit which follows an undefined one half of the time is not taken for defined.
 const FIRST_PROBES: u32 = 24;
@@ -34,13 +37,15 @@ pub(crate) struct Pair<'a> {
     pub after: Machine<'a>,
     /// The path of the latest run.
     pub turns: Vec<Turn>,
+    /// Whether the output's stores came in another order in it.
+    pub is_reordered: bool,
     prober: Machine<'a>,
 }
 
 impl<'a> Pair<'a> {
     pub(crate) fn new([before, after]: &'a [Program; 2]) -> Self {
-        let prober = Machine::new(before);
-        Self { before: Machine::new(before), after: Machine::new(after), turns: Vec::new(), prober }
+        let [before, prober, after] = [before, before, after].map(Machine::new);
+        Self { before, after, turns: Vec::new(), is_reordered: false, prober }
     }
 
     pub(crate) fn work(&self) -> u64 {
@@ -56,14 +61,33 @@ impl<'a> Pair<'a> {
     ) -> Vec<u32> {
         self.before.run(state, &mut chooser, old);
         self.turns = chooser.turns;
-        self.after.run(state, &mut SamePath(self.turns.iter()), new);
+        self.follow(state, new);
         chooser.edges
+    }
+
+    /// Runs the output along the input's path.
+    fn follow(&mut self, state: &State, observer: &mut impl Observer) {
+        if self.after.program.is_reshaped {
+            let blocks = [&self.before, &self.after].map(|it| it.program.blocks.as_slice());
+            let mut path = SameChoices::new(blocks, &self.turns, self.before.behaviour.lanes);
+            self.after.run(state, &mut path, observer);
+        } else {
+            self.after.run(state, &mut SamePath(self.turns.iter()), observer);
+        }
+        self.is_reordered = stores::line_up(&self.before, &mut self.after);
+    }
+
+    /// Whether the latest run says nothing about the output.
+    pub(crate) fn is_void(&self) -> bool {
+        let (old, new) = (&self.before.behaviour, &self.after.behaviour);
+        old.has_divergent_copy
+            || self.after.program.is_reshaped && (old.is_cut_short || new.is_cut_short)
     }
 
     /// Runs both sides along the path of the latest run.
     pub(crate) fn repeat<W: Observer>(&mut self, state: &State, [old, new]: &mut [W; 2]) {
         self.before.run(state, &mut SamePath(self.turns.iter()), old);
-        self.after.run(state, &mut SamePath(self.turns.iter()), new);
+        self.follow(state, new);
     }
 
     pub(crate) fn differed(&self) -> bool {
@@ -81,6 +105,9 @@ impl<'a> Pair<'a> {
     /// The first difference of the latest run that the input's undefined values do not excuse.
     pub(crate) fn mismatch(&mut self, state: &State, probes: u32) -> Option<Mismatch> {
         let (old, new) = (&self.before.behaviour, &self.after.behaviour);
+        if self.is_void() {
+            return None;
+        }
         if !same_shape(old, new) {
             return Some(Mismatch { event: 0, place: None, confirmed: old.unsteered.is_none() });
         }
@@ -136,7 +163,7 @@ impl<'a> Pair<'a> {
     ) -> bool {
         let bits = [0, 1].map(|probe| {
             let state = State { undefined: Undefined::Probe(probe), ..state.clone() };
-            self.after.run(&state, &mut SamePath(self.turns.iter()), &mut ());
+            self.follow(&state, &mut ());
             let behaviour = &self.after.behaviour;
             let values =
                 behaviour.values(behaviour.events.get(event)?).iter().nth(place.operand)?;

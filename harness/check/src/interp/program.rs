@@ -46,8 +46,9 @@ pub(crate) enum Home {
 /// The low word of an address that is not settled until later in the pipeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Address {
-    /// A stack object has this alignment and no more, and lies somewhere in the page at `base`.
-    Stack { index: i32, base: u32, alignment: u32 },
+    /// So far into a stack object, which has this alignment and no more, and lies somewhere in the
+    /// page at `base`.
+    Stack { index: i32, base: u32, alignment: u32, offset: u32 },
     /// So far from the start of the frame.
     Argument(u32),
     /// Nothing says how a global is aligned.
@@ -107,6 +108,8 @@ pub(crate) enum View {
     Extended(u8),
     /// Two 16-bit values, as op_sel, op_sel_hi, neg_lo and neg_hi arrange them.
     Halves(SourceModifiers),
+    /// An address, to which so many bytes are added.
+    Displaced(i32),
     /// A mask, of which each lane takes its own bit.
     LaneBit,
     /// The mode register, which is no operand of the operation. It is listed where it can change.
@@ -153,7 +156,15 @@ impl Source {
             View::Halves(modifiers) => 0x40 | modifiers.bits() as u8,
             _ => 0,
         };
-        u32::from_le_bytes([self.field.shift, self.field.bits, signs, view]).into()
+        let shape = u32::from_le_bytes([self.field.shift, self.field.bits, signs, view]);
+        (self.displacement().unwrap_or(0) as u64) << 32 | u64::from(shape)
+    }
+
+    pub(crate) fn displacement(&self) -> Option<i32> {
+        match self.view {
+            View::Displaced(offset) => Some(offset),
+            _ => None,
+        }
     }
 }
 
@@ -224,9 +235,43 @@ pub(crate) struct Opaque {
     pub commutes: bool,
     pub depends: Depends,
     pub side_effects: SideEffects,
+    pub memory: Memory,
     /// Whether it may ignore bits of its operands, or give only some values, in ways that are not
     /// modelled. A difference that depends on it then convicts nobody.
     pub is_guess: bool,
+}
+
+impl Opaque {
+    /// Whether it may change places with another access, if that is of other bytes.
+    pub(crate) fn is_plain_store(&self) -> bool {
+        self.side_effects == SideEffects::Stores && self.memory.bytes.is_some()
+    }
+}
+
+/// The memories that no address of another reaches, each as a bit.
+pub(crate) mod space {
+    pub(crate) const GLOBAL: u8 = 1;
+    pub(crate) const LDS: u8 = 2;
+    pub(crate) const PRIVATE: u8 = 4;
+    pub(crate) const ALL: u8 = 7;
+    pub(crate) const COUNT: usize = 3;
+
+    pub(crate) fn each(spaces: u8) -> impl Iterator<Item = usize> {
+        (0..COUNT).filter(move |it| spaces >> it & 1 != 0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memory {
+    /// The spaces whose earlier writes it has to stay behind.
+    pub follows: u8,
+    pub writes: u8,
+    /// How many it touches, if it only loads or stores them, at its displaced source.
+    pub bytes: Option<u8>,
+    /// Equal for those whose operands make an address in the same way.
+    pub addressing: u64,
+    /// Whether its other operands are parts of the address.
+    pub is_buffer: bool,
 }
 
 /// What an uninterpreted result depends on, besides the operands in its own lane.
@@ -261,10 +306,6 @@ impl SideEffects {
     pub(crate) fn is_observed(self) -> bool {
         !matches!(self, Self::None | Self::Reads)
     }
-
-    pub(crate) fn may_change_memory(self) -> bool {
-        matches!(self, Self::Acts | Self::Orders | Self::Stores)
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -284,6 +325,9 @@ pub(crate) enum Action {
     Incoming(u32),
     /// A PHI itself: the move from what its predecessors left.
     Join,
+    /// A move from a VGPR to an SGPR. Instruction selection makes one only of a value that is the
+    /// same in all active lanes.
+    Uniform,
     /// Gives a physical register the value that the function finds in it.
     Input(u64),
     Undefine(u64),
@@ -302,11 +346,15 @@ pub(crate) enum Action {
 
 impl Action {
     pub(crate) fn is_move(&self) -> bool {
-        matches!(self, Self::Move | Self::Incoming(_) | Self::Join)
+        matches!(self, Self::Move | Self::Uniform | Self::Incoming(_) | Self::Join)
     }
 
     pub(crate) fn is_observed(&self) -> bool {
         matches!(self, Self::Opaque(opaque) if opaque.side_effects.is_observed())
+    }
+
+    pub(crate) fn is_plain_store(&self) -> bool {
+        matches!(self, Self::Opaque(opaque) if opaque.is_plain_store())
     }
 
     /// Whether it makes a new value from its operands, and nothing else.
@@ -328,8 +376,8 @@ impl Action {
     /// Equal for actions that make the same of the same operands.
     pub(crate) fn identity(&self) -> u64 {
         match *self {
-            Self::Move | Self::Join | Self::Input(_) | Self::Undefine(_) => 0,
-            Self::Incoming(block) => mix(1, block.into()),
+            Self::Move | Self::Uniform | Self::Join | Self::Input(_) | Self::Undefine(_) => 0,
+            Self::Incoming(_) => 1,
             Self::Compute(operation) => operation.identity(),
             Self::ReadLane => 2,
             Self::WriteLane => 3,
@@ -382,6 +430,14 @@ pub(crate) struct Block {
     pub successors: Vec<u32>,
     /// The successors to which an edge closes a loop.
     pub loops_to: Vec<u32>,
+    /// Whether it ends a round of a loop that takes one group of lanes after another.
+    pub is_waterfall: bool,
+}
+
+impl Block {
+    pub(crate) fn is_choice(&self) -> bool {
+        self.successors.len() > 1 && !self.is_waterfall
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -396,6 +452,8 @@ pub(crate) struct Program {
     pub mode: ModeRules,
     pub wave_size: u8,
     pub release: Release,
+    /// Whether the other function has other blocks or edges.
+    pub is_reshaped: bool,
 }
 
 pub(crate) fn indices(range: &Range<u32>) -> Range<usize> {
@@ -419,6 +477,15 @@ impl Program {
         };
         let finish = u64::from(step.finish.omod) << 1 | u64::from(step.finish.clamp);
         mix_all(self.dests(step).iter().map(Dest::shape).chain([own << 8 | finish]))
+    }
+
+    pub(crate) fn writes_mode(&self, step: &MicroOp) -> bool {
+        self.dests(step).iter().any(|it| it.field.slots[0] == slot::MODE)
+    }
+
+    /// Whether it has to keep its place among the steps of which this is true.
+    pub(crate) fn keeps_order(&self, step: &MicroOp) -> bool {
+        step.action.is_observed() && !step.action.is_plain_store() || self.writes_mode(step)
     }
 
     pub(crate) fn constants(&self) -> impl Iterator<Item = u32> {

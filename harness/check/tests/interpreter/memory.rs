@@ -12,7 +12,8 @@ fn with_address(lines: &str) -> String {
 
 #[test]
 fn only_a_plain_load_may_be_erased() {
-    let erased = |memory| with_address(&format!("<<{}|>>\n%9:vgpr_32 = COPY %0", load("%3", memory)));
+    let erased =
+        |memory| with_address(&format!("<<{}|>>\n%9:vgpr_32 = COPY %0", load("%3", memory)));
     equivalent("gfx900", &erased("load"));
     miscompile("gfx900", &erased("volatile load"));
     miscompile("gfx900", &erased("load acquire"));
@@ -35,7 +36,8 @@ fn a_load_does_not_move_above_an_acquire() {
 
 #[test]
 fn a_byte_load_gives_only_a_byte() {
-    let lines = "%3:vgpr_32 = GLOBAL_LOAD_? %2, 0, 0;e\n%9:vgpr_32 = <<V_AND_B32_e32 255, %3;e|COPY %3>>";
+    let lines =
+        "%3:vgpr_32 = GLOBAL_LOAD_? %2, 0, 0;e\n%9:vgpr_32 = <<V_AND_B32_e32 255, %3;e|COPY %3>>";
     equivalent("gfx900", &with_address(&lines.replace('?', "UBYTE")));
     miscompile("gfx900", &with_address(&lines.replace('?', "SBYTE")));
 }

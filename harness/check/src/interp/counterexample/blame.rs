@@ -32,7 +32,7 @@ pub(super) struct Walker<'a> {
 fn signature(log: &Log, write: Write) -> u64 {
     let (step, lanes) = (log.step(write.entry), log.entry(write.entry).lanes);
     let bits = low_bits(log.dest(write).field.bits);
-    let value = lanes.digest_bits(step.block.into(), log.value(write), bits);
+    let value = lanes.digest_bits(0, log.value(write), bits);
     if step.action.is_move() {
         let slot = log.sources(write.entry)[write.result as usize].field.slots[0];
         let is_constant = matches!(log.program.homes[slot as usize], Home::Constant(_));

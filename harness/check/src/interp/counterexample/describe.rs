@@ -9,7 +9,7 @@ use crate::interp::decode::register_at;
 use crate::interp::lanes::LaneMapping;
 use crate::interp::machine::{State, Turn};
 use crate::interp::program::{Action, Address, Field, Home, MicroOp, Reach};
-use difftest_amdgpu::SubReg;
+use difftest_amdgpu::{OpcodeFlags, SubReg};
 use difftest_mir::{Function, Operand, Reg, print_inst};
 use std::collections::BTreeSet;
 
@@ -128,10 +128,18 @@ impl Describer<'_> {
 
     fn result_name(&self, side: usize, write: Write) -> String {
         let (step, dest) = (self.logs[side].step(write.entry), self.logs[side].dest(write));
+        let accesses = OpcodeFlags::MAY_LOAD | OpcodeFlags::MAY_STORE;
+        let is_access =
+            step.origin.is_some_and(|(inst, _)| self.functions[side][inst].is(accesses));
+        let unnamed = || if is_access { "its address" } else { "its result" }.into();
         let mut name =
-            self.register_name(side, step, dest.operand, dest.field).unwrap_or("its result".into());
+            self.register_name(side, step, dest.operand, dest.field).unwrap_or_else(unnamed);
+        let program = self.logs[side].program;
+        let parts = program.steps.iter().filter(|it| {
+            if is_access { it.origin == step.origin } else { std::ptr::eq(*it, step) }
+        });
         let same_register =
-            self.logs[side].program.dests(step).iter().filter(|it| it.operand == dest.operand);
+            parts.flat_map(|it| program.dests(it)).filter(|it| it.operand == dest.operand);
         let first = same_register.clone().map(|it| it.field.slots[0]).min().unwrap_or_default();
         if same_register.count() > 1 && name.starts_with('%') {
             let offset = (dest.field.slots[0] - first) * 32 + u32::from(dest.field.shift);

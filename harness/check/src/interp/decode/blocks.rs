@@ -34,7 +34,9 @@ pub(super) fn graph(function: &Function) -> Vec<program::Block> {
         successors.sort_unstable();
         successors.dedup();
         let next = if successors.contains(&following) { Some(following) } else { first };
-        program::Block { successors, next, ..program::Block::default() }
+        let is_waterfall =
+            function.insts(block).any(|it| function[it].opcode == op::SI_WATERFALL_LOOP);
+        program::Block { successors, next, is_waterfall, ..program::Block::default() }
     };
     let mut blocks: Vec<program::Block> = function.blocks().map(node).collect();
     find_loops(&mut blocks);

@@ -28,24 +28,30 @@ fn words(reg: PhysReg) -> impl Iterator<Item = PhysReg> {
 
 /// For each call and return of `function`, the registers that its counterpart in `input` passes.
 pub(super) fn conventions(function: &Function, input: &Function) -> FxHashMap<Inst, Vec<PhysReg>> {
-    let transfers = |function: &Function, block| -> Vec<Inst> {
-        function.insts(block).filter(|&inst| transfers_control(&function[inst])).collect()
+    let transfers = |function: &Function| -> Vec<Inst> {
+        function.all_insts().filter(|&inst| transfers_control(&function[inst])).collect()
     };
-    let mut conventions = FxHashMap::default();
-    for (own, theirs) in function.blocks().zip(input.blocks()) {
-        let theirs = transfers(input, theirs);
-        for (nth, inst) in transfers(function, own).into_iter().enumerate() {
-            let model = theirs.get(nth).map_or(&function[inst], |&it| &input[it]);
-            let parts =
-                |reg: PhysReg| if reg.bits() < 32 { vec![reg] } else { words(reg).collect() };
-            let mut registers: Vec<PhysReg> =
-                model.regs().filter_map(passed).flat_map(parts).collect();
-            registers.sort_unstable_by_key(|reg| reg.halves().start);
-            registers.dedup();
-            conventions.insert(inst, registers);
+    let (own, theirs) = (transfers(function), transfers(input));
+    let lists: Vec<Vec<PhysReg>> = theirs.iter().map(|&it| passed_words(&input[it])).collect();
+    let convention = |(nth, &inst): (usize, &Inst)| {
+        if own.len() == theirs.len() {
+            return (inst, lists[nth].clone());
         }
-    }
-    conventions
+        // A block was duplicated or erased, so any of the input's with this opcode will do.
+        let listed = passed_words(&function[inst]);
+        let alike =
+            theirs.iter().zip(&lists).filter(|it| input[*it.0].opcode == function[inst].opcode);
+        (inst, alike.map(|it| it.1).min_by_key(|&it| *it != listed).cloned().unwrap_or(listed))
+    };
+    own.iter().enumerate().map(convention).collect()
+}
+
+fn passed_words(inst: &Instruction) -> Vec<PhysReg> {
+    let parts = |reg: PhysReg| if reg.bits() < 32 { vec![reg] } else { words(reg).collect() };
+    let mut registers: Vec<PhysReg> = inst.regs().filter_map(passed).flat_map(parts).collect();
+    registers.sort_unstable_by_key(|reg| reg.halves().start);
+    registers.dedup();
+    registers
 }
 
 impl Decoder<'_> {

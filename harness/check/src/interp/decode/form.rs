@@ -2,8 +2,9 @@
 //!
 //! LLVM's word on what commutes and on what zeroes a high half is under test, so it is not used.
 
+use super::access::Access;
 use super::meaning::{Meaning, meaning};
-use super::memory::Narrow;
+use super::memory::{self, Narrow};
 use super::name::Name;
 use crate::interp::float::Format;
 use crate::interp::program::{Depends, Opaque, Rest, SideEffects};
@@ -28,6 +29,7 @@ pub(super) struct Form {
     pub is_mixed: bool,
     pub writes_high_half: bool,
     pub narrow: Option<Narrow>,
+    pub access: Option<Access>,
     /// For a DPP form, the same opcode without, whose sources have types.
     pub plain_form: Option<Opcode>,
     pub is_float_dot: bool,
@@ -64,6 +66,7 @@ impl Form {
             commutes: commutes(name),
             depends: depends(desc, name),
             side_effects: side_effects(desc, name),
+            memory: memory::of_opcode(desc, name, side_effects(desc, name)),
             is_guess: is_guess(desc, name),
         };
         Self {
@@ -75,6 +78,7 @@ impl Form {
             is_mixed: name.has_prefix("MIX"),
             writes_high_half: name.has("MIXHI"),
             narrow: Narrow::of(desc, name),
+            access: Access::of(desc, name),
             plain_form: plain_form(desc),
             is_float_dot: name.has_prefix("DOT")
                 && name.types.first().is_some_and(|it| it.format().is_some()),

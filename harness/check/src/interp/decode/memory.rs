@@ -2,9 +2,15 @@
 
 use super::name::Name;
 use super::{Current, Decoder};
-use crate::interp::program::{Action, Dest, Field, Finish, Rest, Source};
+use crate::interp::bits::{mix_all, mix_text};
+use crate::interp::program::{
+    Action, Dest, Field, Finish, Memory, Opaque, Rest, SideEffects, Source, space,
+};
 use difftest_amdgpu::{InstrDesc, OpcodeFlags};
-use difftest_mir::{Function, Instruction};
+use difftest_mir::Instruction;
+
+/// The first two keep the order of such accesses only. The rest keep that of all memory.
+const ORDERINGS: [&str; 6] = ["volatile", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
 
 /// The part of a register that an access of less than a word moves.
 #[derive(Clone, Copy, Debug)]
@@ -35,11 +41,32 @@ impl Narrow {
     }
 }
 
-/// Whether its memory operands make it volatile or atomic.
-pub(super) fn is_ordered(function: &Function, inst: &Instruction) -> bool {
-    const WORDS: [&str; 6] = ["volatile", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
-    let text = inst.annotations.memory.map_or("", |text| &function[text]);
-    text.split([' ', '(']).any(|word| WORDS.contains(&word))
+pub(super) fn of_opcode(desc: InstrDesc, name: &Name, side_effects: SideEffects) -> Memory {
+    let spaces = match name.unit {
+        _ if name.has("LDS") => space::ALL,
+        "DS" => space::LDS,
+        "SCRATCH" => space::PRIVATE,
+        "GLOBAL" | "IMAGE" | "TBUFFER" => space::GLOBAL,
+        "BUFFER" => space::GLOBAL | space::PRIVATE,
+        "S" if desc.is(OpcodeFlags::SMRD) && !name.has("SCRATCH") => space::GLOBAL,
+        _ => space::ALL,
+    };
+    let (follows, writes) = match side_effects {
+        SideEffects::None | SideEffects::Signals => (0, 0),
+        SideEffects::Reads => (spaces, 0),
+        SideEffects::Stores => (spaces, spaces),
+        SideEffects::Acts | SideEffects::Orders | SideEffects::Returns => (space::ALL, space::ALL),
+    };
+    let forms =
+        name.words().filter(|it| ["OFFEN", "IDXEN", "BOTHEN", "ADDR64", "SGPR"].contains(it));
+    let addressing = mix_all([name.unit].into_iter().chain(forms).map(mix_text));
+    Memory {
+        follows,
+        writes,
+        bytes: None,
+        addressing,
+        is_buffer: matches!(name.unit, "BUFFER" | "S"),
+    }
 }
 
 impl Current<'_> {
@@ -50,7 +77,42 @@ impl Current<'_> {
     }
 }
 
-impl Decoder<'_> {
+impl<'a> Decoder<'a> {
+    pub(super) fn memory_text(&self, inst: &Instruction) -> &'a str {
+        inst.annotations.memory.map_or("", |text| &self.function[text])
+    }
+
+    pub(super) fn is_ordered(&self, inst: &Instruction) -> bool {
+        self.memory_text(inst).split([' ', '(']).any(|word| ORDERINGS.contains(&word))
+    }
+
+    /// Adds what its memory operands say.
+    pub(super) fn refine_access(&self, inst: &Instruction, opaque: &mut Opaque) {
+        if !matches!(opaque.side_effects, SideEffects::Reads | SideEffects::Stores) {
+            return;
+        }
+        let (text, memory) = (self.memory_text(inst), &mut opaque.memory);
+        let has = |words: &[&str]| text.split([' ', '(']).any(|word| words.contains(&word));
+        let is_in =
+            |number: &str| text.split("addrspace ").skip(1).any(|it| it.starts_with(number));
+        let is_single = !text.is_empty() && !text.contains("), (");
+        if is_single && memory.follows == space::GLOBAL | space::PRIVATE && is_in("") {
+            memory.follows = if is_in("5") { space::PRIVATE } else { space::GLOBAL };
+            memory.writes &= memory.follows;
+        }
+        if has(&ORDERINGS[2..]) {
+            (memory.follows, memory.writes) = (space::ALL, space::ALL);
+            opaque.side_effects = SideEffects::Orders;
+        } else if has(&ORDERINGS) {
+            opaque.side_effects = SideEffects::Orders;
+        } else if is_single
+            && memory.writes == 0
+            && (has(&["invariant"]) || is_in("4") || is_in("6"))
+        {
+            memory.follows = 0;
+        }
+    }
+
     /// Where a narrow load puts its bits. One that keeps a half needs [`Self::join_halves`] next.
     pub(super) fn loaded(&mut self, current: &Current, narrow: Narrow) -> Option<Dest> {
         let own = self.result_place(current).filter(|it| it.bits <= 32)?;

@@ -1,5 +1,6 @@
 //! From a function to a [`Program`]. Any instruction decodes, even an invalid one.
 
+mod access;
 mod blocks;
 mod calls;
 mod conditions;
@@ -34,6 +35,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 
+pub(crate) use undefined::UNPAIRED;
+
 type Sources = SmallVec<[Source; 8]>;
 type Dests = SmallVec<[Dest; 4]>;
 
@@ -47,7 +50,11 @@ pub(crate) fn decode_pair(before: &Function, after: &Function) -> [Program; 2] {
         mode_varies: [before, after].into_iter().any(writes_mode),
     };
     let decode = |function, keys| Decoder::new(function, before, shared, keys).run();
-    [decode(before, before_keys), decode(after, after_keys)]
+    let mut programs = [decode(before, before_keys), decode(after, after_keys)];
+    let [old, new] = programs.each_ref().map(|it| it.blocks.iter().map(|it| &it.successors));
+    let is_reshaped = old.ne(new);
+    programs.iter_mut().for_each(|program| program.is_reshaped = is_reshaped);
+    programs
 }
 
 /// What has to be the same for both functions.
@@ -133,6 +140,7 @@ impl<'a> Decoder<'a> {
             release: function.release(),
             wave_size: if input.subtarget.is_wave32() { 32 } else { 64 },
             setup: 0..0,
+            is_reshaped: false,
         };
         Self {
             function,

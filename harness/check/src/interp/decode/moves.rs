@@ -12,6 +12,8 @@ use difftest_mir::Operand;
 pub(super) struct Moves {
     sources: Sources,
     dests: Dests,
+    /// Whether one is from a VGPR to an SGPR.
+    needs_uniform: bool,
 }
 
 impl Decoder<'_> {
@@ -23,6 +25,7 @@ impl Decoder<'_> {
         from: Place,
         operand: Option<u16>,
     ) {
+        moves.needs_uniform |= from.vector && !to.vector && !to.is_condition;
         for offset in (0..to.bits).step_by(32) {
             let source = from.part(offset, from.bits.saturating_sub(offset).min(32));
             let target = to.part(offset, (to.bits - offset).min(32));
@@ -36,6 +39,8 @@ impl Decoder<'_> {
     }
 
     pub(super) fn emit_moves(&mut self, action: Action, moves: &Moves) {
+        let is_uniform = moves.needs_uniform && matches!(action, Action::Move);
+        let action = if is_uniform { Action::Uniform } else { action };
         self.emit(action, Finish::default(), &moves.sources, &moves.dests);
     }
 

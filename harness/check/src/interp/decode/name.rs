@@ -61,6 +61,10 @@ impl Name {
         Self { unit, stem: stem.join("_"), types, words }
     }
 
+    pub(super) fn words(&self) -> impl Iterator<Item = &'static str> {
+        self.words.iter().copied()
+    }
+
     pub(super) fn has_any(&self, words: &[&str]) -> bool {
         words.iter().any(|word| self.has(word))
     }
@@ -83,13 +87,17 @@ impl Name {
     /// The same for every form of an operation: shrunk, tied, or with its address or its value
     /// in another kind of operand.
     pub(super) fn canonical(&self) -> u64 {
-        let canonical = |&word: &&'static str| match word {
-            "SADDR" if self.unit == "SCRATCH" => None,
-            "IMM32" => None,
+        mix_all(self.canonical_words().map(mix_text))
+    }
+
+    pub(super) fn canonical_words(&self) -> impl Iterator<Item = &'static str> {
+        let canonical = |word: &'static str| match word {
+            "SADDR" | "SVS" | "ST" if matches!(self.unit, "SCRATCH" | "GLOBAL" | "FLAT") => None,
+            "IMM32" | "ci" => None,
             "MAC" => Some("MAD"),
             "FMAC" => Some("FMA"),
             word => Some(word),
         };
-        mix_all(self.words.iter().filter_map(canonical).map(mix_text))
+        self.words().filter_map(canonical)
     }
 }

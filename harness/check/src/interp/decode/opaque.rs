@@ -1,7 +1,7 @@
 //! Instructions with no modelled semantics. Their operands are still decoded for what they are, so a
 //! constant and a register that holds it are the same, and a changed one is not.
 
-use super::memory::{self, Narrow};
+use super::memory::Narrow;
 use super::operands::is_16_bit;
 use super::places::{Place, unit};
 use super::{Current, Decoder, Dests, Sources};
@@ -91,17 +91,19 @@ impl Decoder<'_> {
         let is_whole_dpp = current.inst.is(OpcodeFlags::DPP) && current.shuffled.is_none();
         opaque.commutes &= !is_whole_dpp;
         opaque.is_guess |= is_whole_dpp;
-        let is_access = matches!(opaque.side_effects, SideEffects::Reads | SideEffects::Stores);
-        if is_access && memory::is_ordered(self.function, current.inst) {
-            opaque.side_effects = SideEffects::Orders;
-        }
+        self.refine_access(current.inst, &mut opaque);
         let loaded = current.form.narrow.and_then(|narrow| self.loaded(current, narrow));
         let dests = loaded.map_or_else(|| self.opaque_dests(current), |it| smallvec![it]);
         if current.inst.is(OpcodeFlags::CALL) {
             opaque.key = self.with_registers(opaque.key, &dests);
         }
         let (mut sources, mut settings) = (Sources::new(), Sources::new());
-        for position in in_order(current).into_iter().filter(|&it| !is_skipped(current, it)) {
+        let addressing = self.addressing(current);
+        sources.extend(addressing.as_ref().map(|it| it.address));
+        let is_in_address =
+            |at: &usize| addressing.as_ref().is_some_and(|it| it.parts.contains(at));
+        let positions = in_order(current).into_iter();
+        for position in positions.filter(|it| !is_skipped(current, *it) && !is_in_address(it)) {
             self.add_opaque_operand(current, position, &mut sources, &mut settings);
         }
         self.add_passed(current, &mut sources);
@@ -119,10 +121,19 @@ impl Decoder<'_> {
         sources.append(&mut settings);
 
         let reach = self.opaque_reach(current);
-        if opaque.side_effects.is_observed() && reach == Reach::Active {
-            sources.insert(0, self.exec());
+        let is_plain = matches!(opaque.side_effects, SideEffects::Reads | SideEffects::Stores);
+        let addressing = addressing.filter(|_| is_plain);
+        let words =
+            addressing.as_ref().and_then(|it| Self::split(current, &it.offsets, &sources, &dests));
+        if let Some((words, access)) = words.zip(current.form.access) {
+            (opaque.key, opaque.memory.bytes) = (access.word_key, Some(4));
+            for (mut sources, dest) in words {
+                self.emit_opaque(reach, opaque, finish, &mut sources, dest.as_slice());
+            }
+            return;
         }
-        self.emit_step(reach, Action::Opaque(opaque), finish, &sources, &dests);
+        opaque.memory.bytes = addressing.and(current.form.narrow).map(|it| it.bits / 8);
+        self.emit_opaque(reach, opaque, finish, &mut sources, &dests);
         if let Some(loaded) = loaded {
             self.join_halves(current, loaded);
         }
@@ -135,6 +146,20 @@ impl Decoder<'_> {
                 _ => {}
             }
         }
+    }
+
+    fn emit_opaque(
+        &mut self,
+        reach: Reach,
+        opaque: Opaque,
+        finish: Finish,
+        sources: &mut Sources,
+        dests: &[Dest],
+    ) {
+        if opaque.side_effects.is_observed() && reach == Reach::Active {
+            sources.insert(0, self.exec());
+        }
+        self.emit_step(reach, Action::Opaque(opaque), finish, sources, dests);
     }
 
     /// A call that gets its results in other registers is another call.

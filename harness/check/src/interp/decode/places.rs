@@ -234,7 +234,7 @@ impl Decoder<'_> {
             Operand::FrameIndex(index) => {
                 let alignment = self.function.stack_object(index).map_or(1, |it| it.alignment);
                 let alignment = alignment.clamp(1, 1 << 20).next_power_of_two() as u32;
-                (Address::Stack { index, base: self.stack_base(index), alignment }, 0)
+                (Address::Stack { index, base: self.stack_base(index), alignment, offset: 0 }, 0)
             }
             Operand::Global(text) => {
                 let key = global_and_offset(&self.function[text]).0;

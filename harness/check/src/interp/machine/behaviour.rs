@@ -46,6 +46,10 @@ pub(crate) struct Behaviour {
     pub lanes: usize,
     /// How many events came before the path first left the way that the conditions point.
     pub unsteered: Option<usize>,
+    /// Whether the path ended before the function did.
+    pub is_cut_short: bool,
+    /// Whether a value that lanes disagree on was copied to an SGPR. Such a state cannot happen.
+    pub has_divergent_copy: bool,
 }
 
 impl Behaviour {
@@ -53,10 +57,22 @@ impl Behaviour {
         Rows { values: &self.values[event.values.clone()], lanes: self.lanes }
     }
 
+    /// Puts the events in this order.
+    pub(crate) fn reorder(&mut self, order: &[usize]) {
+        let (events, values) = (std::mem::take(&mut self.events), std::mem::take(&mut self.values));
+        for event in order.iter().map(|&it| &events[it]) {
+            self.push(
+                event.key,
+                (event.time, event.step),
+                values[event.values.clone()].iter().copied(),
+            );
+        }
+    }
+
     pub(super) fn reset(&mut self, lanes: usize) {
         self.events.clear();
         self.values.clear();
-        (self.lanes, self.unsteered) = (lanes, None);
+        (self.lanes, self.unsteered, self.has_divergent_copy) = (lanes, None, false);
     }
 
     pub(super) fn push(

@@ -6,7 +6,7 @@ use crate::interp::dpp::Dpp;
 use crate::interp::float::Format;
 use crate::interp::lanes::LaneSet;
 use crate::interp::program::{
-    Action, Depends, Dest, MicroOp, Opaque, Program, Reach, Role, SideEffects, View,
+    Action, Depends, Dest, MicroOp, Opaque, Program, Reach, Role, SideEffects, View, space,
 };
 use crate::interp::semantics::{Expr, Mode, Operation};
 use difftest_mir::InstFlags;
@@ -37,7 +37,7 @@ pub(super) struct Execution<'a, const N: usize> {
     pub mode: u32,
     pub time: u32,
     pub effects_so_far: u64,
-    pub memory_version: u64,
+    pub memory_versions: [u64; space::COUNT],
 }
 
 impl<const N: usize> Execution<'_, N> {
@@ -54,6 +54,7 @@ impl<const N: usize> Execution<'_, N> {
             Action::Move | Action::Incoming(_) | Action::Join | Action::Branch(..) => {
                 return (seeds, false);
             }
+            Action::Uniform => results.extend(operands.iter().map(|it| [it[self.exec.first()]; N])),
             Action::Mark(_) => results.extend(operands),
             Action::Input(key) => {
                 seeds = by_lane(key);
@@ -161,7 +162,11 @@ impl<const N: usize> Execution<'_, N> {
     fn seeds(&self, opaque: Opaque) -> [u64; N] {
         let by_lane = |seeds: [u64; N]| array::from_fn(|lane| mix(seeds[lane], lane as u64));
         let key = match opaque.side_effects {
-            SideEffects::Reads if self.state.is_speculative => mix(opaque.key, self.memory_version),
+            SideEffects::Reads if self.state.is_speculative => {
+                let versions =
+                    space::each(opaque.memory.follows).map(|it| self.memory_versions[it]);
+                opaque.key.wrapping_add(versions.sum::<u64>() << 32)
+            }
             SideEffects::None | SideEffects::Reads => opaque.key,
             // Its operands are compared anyway. Leaving them out keeps a harmless difference in an
             // undefined one from spreading.

@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod execute;
+mod follow;
 mod path;
 mod registers;
 mod state;
@@ -9,6 +10,7 @@ mod wave;
 
 pub(crate) use behaviour::{Behaviour, Event, Executed, Observer};
 pub(crate) use execute::draw_key;
+pub(crate) use follow::SameChoices;
 pub(crate) use path::{EdgeCoverage, Path, PathChooser, SamePath, Turn};
 pub(crate) use state::{Reroll, SWEEP_LENGTH, State, Style, Undefined};
 

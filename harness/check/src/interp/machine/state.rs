@@ -79,6 +79,34 @@ const EDGES: &[u32] = &[
 
 pub(crate) const SWEEP_LENGTH: u32 = EDGES.len() as u32;
 
+impl Style {
+    pub(crate) fn draw(self, hash: u64, hints: &[u32]) -> u32 {
+        let (word, choice) = (hash as u32, (hash >> 32) as usize);
+        match self {
+            Self::Random => word,
+            Self::Sweep(number) => EDGES[(word as usize + number as usize) % EDGES.len()],
+            Self::Moderate => {
+                let (high, low) =
+                    (0x3e80 + (choice & 0xfff) % 0x1c0, 0x3000 + (word & 0x7fff) % 0x1400);
+                word & 0x8000_8000 | (high as u32) << 16 | low
+            }
+            Self::Small => word % 5,
+            Self::Edges if choice & 1 == 0 && !hints.is_empty() => {
+                let nudge = [0, 0, 1, -1][choice >> 1 & 3];
+                hints[word as usize % hints.len()].wrapping_add_signed(nudge)
+            }
+            Self::Edges => EDGES[word as usize % EDGES.len()],
+            Self::Mixed if choice & 7 == 0 => word >> (choice >> 3 & 31),
+            Self::Mixed => {
+                use Style::{Edges, Moderate, Random, Small};
+                [Random, Moderate, Small, Edges, Edges][choice % 5].draw(mix(hash, 1), hints)
+            }
+            Self::Sparse if choice & 1 == 0 => 0,
+            Self::Sparse => Self::Mixed.draw(mix(hash, 2), hints),
+        }
+    }
+}
+
 impl State<'_> {
     pub(crate) fn draw(&self, key: u64) -> u32 {
         if !self.chosen.is_empty()
@@ -89,36 +117,10 @@ impl State<'_> {
         if let Some(reroll) =
             self.rerolls.iter().rfind(|it| mix(!it.seed, key).is_multiple_of(it.one_in))
         {
-            return self.styled(reroll.style, mix(reroll.seed, key));
+            return reroll.style.draw(mix(reroll.seed, key), self.hints);
         }
         let seed = if let Style::Sweep(_) = self.style { 0 } else { self.seed };
-        self.styled(self.style, mix(seed, key))
-    }
-
-    fn styled(&self, style: Style, hash: u64) -> u32 {
-        let (word, choice) = (hash as u32, (hash >> 32) as usize);
-        match style {
-            Style::Random => word,
-            Style::Sweep(number) => EDGES[(word as usize + number as usize) % EDGES.len()],
-            Style::Moderate => {
-                let (high, low) =
-                    (0x3e80 + (choice & 0xfff) % 0x1c0, 0x3000 + (word & 0x7fff) % 0x1400);
-                word & 0x8000_8000 | (high as u32) << 16 | low
-            }
-            Style::Small => word % 5,
-            Style::Edges if choice & 1 == 0 && !self.hints.is_empty() => {
-                let nudge = [0, 0, 1, -1][choice >> 1 & 3];
-                self.hints[word as usize % self.hints.len()].wrapping_add_signed(nudge)
-            }
-            Style::Edges => EDGES[word as usize % EDGES.len()],
-            Style::Mixed if choice & 7 == 0 => word >> (choice >> 3 & 31),
-            Style::Mixed => {
-                use Style::{Edges, Moderate, Random, Small};
-                self.styled([Random, Moderate, Small, Edges, Edges][choice % 5], mix(hash, 1))
-            }
-            Style::Sparse if choice & 1 == 0 => 0,
-            Style::Sparse => self.styled(Style::Mixed, mix(hash, 2)),
-        }
+        self.style.draw(mix(seed, key), self.hints)
     }
 
     /// The value of an IMPLICIT_DEF, an `undef` operand or a clobbered register.
@@ -144,9 +146,9 @@ impl State<'_> {
         let frame = (mix(self.seed, 1) as u32 % 0x8000).next_multiple_of(STACK_ALIGNMENT);
         let within_page = |key: u64| mix(!self.seed, key) as u32 % 0x1000;
         match address {
-            Address::Stack { index, base, alignment } => {
+            Address::Stack { index, base, alignment, offset } => {
                 let start = frame.wrapping_add(base).wrapping_add(within_page(index as u64));
-                start.wrapping_add(alignment - 1) & !(alignment - 1)
+                (start.wrapping_add(alignment - 1) & !(alignment - 1)).wrapping_add(offset)
             }
             Address::Argument(offset) => frame.wrapping_add(offset),
             Address::Global { key, aligned } if self.is_speculative => {

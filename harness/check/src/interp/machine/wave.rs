@@ -6,7 +6,7 @@ use super::path::Path;
 use super::registers::Registers;
 use super::state::State;
 use crate::interp::lanes::{LaneSet, Rows, SAMPLED_LANES};
-use crate::interp::program::{Action, Program, Reach, SideEffects, When, indices};
+use crate::interp::program::{Action, Program, Reach, SideEffects, When, indices, space};
 use std::ops::{ControlFlow, Range};
 
 pub(super) struct Wave<'a, const N: usize> {
@@ -15,9 +15,10 @@ pub(super) struct Wave<'a, const N: usize> {
     operands: Vec<[u64; N]>,
     results: Vec<[u64; N]>,
     time: u32,
+    /// Plain stores aside, which may change places.
     effects_so_far: u64,
-    /// How many of those may have changed memory.
-    memory_version: u64,
+    /// How many side effects may have changed each space.
+    memory_versions: [u64; space::COUNT],
     /// The time and the step of the latest conditional branch, or of the block's start.
     decider: (u32, u32),
     /// The latest exec that had a lane in it.
@@ -39,7 +40,7 @@ impl<'a, const N: usize> Wave<'a, N> {
             results: Vec::new(),
             time: 0,
             effects_so_far: 0,
-            memory_version: 0,
+            memory_versions: [0; _],
             decider: (0, 0),
             last_exec: LaneSet(0),
         }
@@ -55,14 +56,16 @@ impl<'a, const N: usize> Wave<'a, N> {
     ) -> u64 {
         self.registers.reset(self.program, state);
         behaviour.reset(N);
-        (self.time, self.effects_so_far, self.memory_version) = (0, 0, 0);
+        (self.time, self.effects_so_far, self.memory_versions) = (0, 0, [0; _]);
         self.last_exec = state.exec;
 
         let run = &mut Run { state, observer, behaviour };
         let _ = self.run_steps(&self.program.setup, run);
         let mut current = (!self.program.blocks.is_empty()).then_some(0);
         while let Some(block) = current {
-            let turn = self.run_block(block, run).and_then(|natural| path.turn(block, natural));
+            let natural = self.run_block(block, run);
+            let turn = natural.and_then(|natural| path.turn(block, natural));
+            run.behaviour.is_cut_short = natural.is_some() && turn.is_none();
             if turn.is_some_and(|turn| turn.steered) {
                 run.behaviour.unsteered.get_or_insert(run.behaviour.events.len());
             }
@@ -84,7 +87,9 @@ impl<'a, const N: usize> Wave<'a, N> {
             ControlFlow::Break(target) => target,
             ControlFlow::Continue(()) => block.next,
         };
-        if let (Some(natural), [_, _, ..]) = (natural, block.successors.as_slice()) {
+        if let (Some(natural), [_, _, ..]) = (natural, block.successors.as_slice())
+            && !self.program.is_reshaped
+        {
             run.behaviour.push(None, self.decider, [natural.into(); N]);
         }
         natural
@@ -124,10 +129,11 @@ impl<'a, const N: usize> Wave<'a, N> {
             mode: self.registers.mode(),
             time: self.time,
             effects_so_far: self.effects_so_far,
-            memory_version: self.memory_version,
+            memory_versions: self.memory_versions,
         };
         let (seeds, modified) = execution.run(&mut self.results);
-        let results = if step.action.is_move() { &self.operands } else { &self.results };
+        let is_copied = step.action.is_move() && !matches!(step.action, Action::Uniform);
+        let results = if is_copied { &self.operands } else { &self.results };
         for (dest, values) in program.dests(step).iter().zip(results) {
             self.registers.write(dest, values, lanes);
         }
@@ -145,11 +151,15 @@ impl<'a, const N: usize> Wave<'a, N> {
                     moment,
                     operands.values.iter().enumerate().map(kept),
                 );
-                self.effects_so_far += 1;
-                self.memory_version += u64::from(opaque.side_effects.may_change_memory());
+                self.effects_so_far += u64::from(!opaque.is_plain_store());
+                space::each(opaque.memory.writes).for_each(|it| self.memory_versions[it] += 1);
                 if opaque.side_effects == SideEffects::Returns {
                     return ControlFlow::Break(None);
                 }
+            }
+            Action::Uniform => {
+                let varies = |row: &[u64]| exec.iter().any(|it| row[it] != row[exec.first()]);
+                run.behaviour.has_divergent_copy |= operands.iter().any(varies);
             }
             Action::Branch(When::Always, target) => return ControlFlow::Break(Some(target)),
             Action::Branch(when, target) => {

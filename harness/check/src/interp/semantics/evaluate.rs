@@ -32,6 +32,10 @@ impl Term for i128 {
             Binary::Xor => self ^ other,
             Binary::ShiftLeft => self.wrapping_shl(other as u32),
             Binary::ShiftRight => self.wrapping_shr(other as u32),
+            Binary::Signed => match other as u32 % 128 {
+                0 => 0,
+                bits => self << (128 - bits) >> (128 - bits),
+            },
             Binary::Less => (self < other).into(),
             Binary::Equal => (self == other).into(),
         }

@@ -23,9 +23,9 @@ impl Type {
 
 impl Predicate {
     pub(super) fn holds<T: Term>(self, x: Expr<T>, y: Expr<T>, is_unordered: Expr<T>) -> Expr<T> {
-        let ordered =
-            x.is_below(y).select(Self::LESS, x.equals(y).select(Self::EQUAL, Self::GREATER));
-        (is_unordered.select(Self::UNORDERED, ordered) & self.0).differs(0)
+        let has = |outcome: u8| self.0 & outcome != 0;
+        let unequal = x.is_below(y).select(has(Self::LESS), has(Self::GREATER));
+        is_unordered.select(has(Self::UNORDERED), x.equals(y).select(has(Self::EQUAL), unequal))
     }
 }
 
@@ -45,8 +45,11 @@ impl Operation {
         let (x, y) = (self.operands.number(a), self.operands.number(b));
         let nonzero = |value: Expr<T>| [value, value.low(width).differs(0)];
         let exact = |number: Expr<T>| {
-            let nearest = self.result.saturate(number);
-            [if self.saturates { nearest } else { number }, nearest.differs(number)]
+            let overflows = match self.result {
+                Type::Signed(_) => number.signed(width).differs(number),
+                _ => (number >> width).differs(0),
+            };
+            [if self.saturates { self.result.saturate(number) } else { number }, overflows]
         };
         let trailing = |bits: Expr<T>| nonzero((bits & -bits).unary(Unary::BitLength) - 1);
         let leading = |bits: Expr<T>| {

@@ -15,7 +15,7 @@ mod tests;
 
 pub(crate) use mode::{Mode, ModeRules};
 pub(crate) use operation::{Op, Operation, Predicate, Type};
-pub(crate) use term::{Expr, Term};
+pub(crate) use term::{Binary, Expr, Ieee, Term, Unary};
 
 impl Operation {
     /// The value, and what goes to `$scc` or to the lane's bit of a mask. Each operand has only the

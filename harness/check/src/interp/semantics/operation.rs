@@ -4,7 +4,7 @@ use super::term::Transcendental;
 use crate::interp::bits::mix_all;
 use crate::interp::float::Format;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
     Unsigned(u8),
     Signed(u8),
@@ -36,7 +36,7 @@ impl Type {
 }
 
 /// The outcomes of a comparison for which it is true.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Predicate(pub u8);
 
 impl Predicate {
@@ -52,7 +52,7 @@ impl Predicate {
 }
 
 /// The operands are `a`, `b`, `c` and `d`; those that an opcode lacks are zero.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Op {
     /// `a + b + c`, where `c` is a carry.
     Add,
@@ -202,7 +202,7 @@ impl Op {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Operation {
     pub op: Op,
     /// Applied to `op`'s result and `c`, as in `V_LSHL_OR_B32`.
@@ -224,9 +224,17 @@ impl Operation {
         Self { predicate, ..Self::new(Op::Compare, of) }
     }
 
+    pub(crate) fn has_floats(self) -> bool {
+        self.operands.format().or(self.result.format()).is_some()
+    }
+
+    /// Of those that have floats, only these give a flag that is not always 0.
+    pub(crate) fn has_flag(self) -> bool {
+        self.op.is_test() || self.op == Op::DivScale
+    }
+
     pub(crate) fn depends_on_mode(self) -> bool {
-        let has_float = self.operands.format().or(self.result.format()).is_some();
-        has_float && self.op != Op::Class || self.op == Op::PackFloats
+        self.has_floats() && self.op != Op::Class || self.op == Op::PackFloats
     }
 
     /// The operation that gives the same with `a` and `b` swapped.

@@ -8,7 +8,7 @@
 use crate::interp::float::Format;
 use std::ops;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Unary {
     CountOnes,
     /// The place of the highest one, plus 1.
@@ -17,7 +17,7 @@ pub(crate) enum Unary {
     Reverse,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Binary {
     Add,
     Sub,
@@ -28,12 +28,14 @@ pub(crate) enum Binary {
     /// The count of either shift is below 128.
     ShiftLeft,
     ShiftRight,
+    /// So many low bits, fewer than 128, as a signed number.
+    Signed,
     Less,
     Equal,
 }
 
 /// None of these flushes a denormal, and each gives [`Format::nan`] for any NaN.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Ieee {
     Add,
     Mul,
@@ -50,7 +52,7 @@ pub(crate) enum Ieee {
     Approximate(Transcendental),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Transcendental {
     Rcp,
     Rsq,
@@ -176,9 +178,8 @@ impl<T: Term> Expr<T> {
     }
 
     /// The same as a signed one.
-    pub(crate) fn signed(self, count: impl Into<Self> + Copy) -> Self {
-        let sign = (Self::from(1) << count) >> 1;
-        (self.low(count) ^ sign) - sign
+    pub(crate) fn signed(self, count: impl Into<Self>) -> Self {
+        Self(self.0.binary(Binary::Signed, count.into().0))
     }
 
     pub(crate) fn field(self, offset: impl Into<Self>, count: u8) -> Self {

@@ -2,10 +2,10 @@
 //! enough: a changed operand can hide behind a select, and an unused result is never observed.
 
 use super::digest::{Digest, OpDigest, fingerprint, spellings};
-use super::liveness::live_steps;
 use super::unused::unknown_values;
 use super::wiring::rewired;
 use crate::interp::bits::{mix, mix_all};
+use crate::interp::liveness::live_steps;
 use crate::interp::program::{Action, MicroOp, Program};
 use crate::interp::semantics::Operation;
 use rustc_hash::{FxHashMap, FxHashSet};

@@ -18,6 +18,8 @@ pub(super) struct Coverage {
 
 fn seen_steps(program: &Program, digest: &Digest, edge_coverage: &EdgeCoverage) -> Vec<bool> {
     let is_seen = |(step, digest): (&MicroOp, &super::digest::OpDigest)| match step.action {
+        Action::Branch(When::Always, _) if program.is_reshaped => true,
+        _ if program.is_reshaped => digest.active,
         Action::Incoming(to) => digest.active && edge_coverage.was_taken(step.block, to),
         Action::Branch(When::Always, to) => edge_coverage.was_taken(step.block, to),
         _ => digest.active,
@@ -53,7 +55,8 @@ fn signatures(program: &Program, digest: &Digest) -> Vec<u64> {
     let sign = |step: &MicroOp| {
         let sources = program.sources(step).iter().map(|it| mix(named(&it.field), it.shape()));
         let dests = program.dests(step).iter().map(|it| named(&it.field));
-        let own = [step.block.into(), opcode(step), step.action.identity(), program.variant(step)];
+        let block = if program.is_reshaped { 0 } else { step.block.into() };
+        let own = [block, opcode(step), step.action.identity(), program.variant(step)];
         mix_all(own.into_iter().chain(sources).chain(dests))
     };
     program.steps.iter().map(sign).collect()

@@ -2,7 +2,7 @@
 //!
 //! Steps of the two functions are paired by these, not by their place or their register numbers.
 
-use crate::interp::bits::{low_bits, mix, mix_all};
+use crate::interp::bits::{low_bits, mix_all};
 use crate::interp::machine::{Executed, Observer};
 use crate::interp::program::{MicroOp, Program, Reach, indices};
 
@@ -44,7 +44,7 @@ impl Observer for Digest {
         let digest = &mut self.steps[executed.step];
         digest.active |= !lanes.is_empty();
         digest.modified |= executed.modified;
-        if step.action.computes() {
+        if step.action.computes() || step.action.is_plain_store() {
             for (position, values) in executed.operands.iter().enumerate() {
                 let operand = &mut digest.operands[position.min(2)];
                 *operand = lanes.digest(*operand, values);
@@ -62,12 +62,11 @@ pub(super) fn spellings(
     step: &MicroOp,
     [a, b, c]: [u64; 3],
 ) -> impl Iterator<Item = (u64, [u64; 3])> {
-    let in_block = |identity: u64| mix(step.block.into(), identity);
-    let swapped = step.action.swapped_identity().map(|identity| (in_block(identity), [b, a, c]));
-    std::iter::once((in_block(step.action.identity()), [a, b, c])).chain(swapped)
+    let swapped = step.action.swapped_identity().map(|identity| (identity, [b, a, c]));
+    std::iter::once((step.action.identity(), [a, b, c])).chain(swapped)
 }
 
-/// Equal for steps of one block that did the same to the same values every time.
+/// Equal for steps that did the same to the same values every time.
 pub(super) fn fingerprint(step: &MicroOp, digest: &OpDigest) -> u64 {
     let hash = |(identity, [a, b, c]): (u64, [u64; 3])| mix_all([identity, a, b, c]);
     spellings(step, digest.operands).map(hash).min().unwrap_or_default()

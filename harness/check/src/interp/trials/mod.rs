@@ -4,10 +4,10 @@
 //! that most folds need. A rewritten computation gets more, and a doubt gets a long search.
 
 mod account;
-mod annotations;
 mod coverage;
 mod digest;
-mod liveness;
+mod names;
+mod replay;
 mod search;
 mod unused;
 mod verdict;
@@ -16,15 +16,17 @@ mod wiring;
 use super::bits::mix;
 use super::counterexample::{self, Counterexample};
 use super::lanes::{LaneMapping, LaneSet};
+use super::liveness::live_steps;
 use super::machine::{EdgeCoverage, SWEEP_LENGTH, State, Style, Undefined};
 use super::pair::{ALL_PROBES, Pair};
-use super::program::Program;
-use super::{Checked, Comparison, Equivalence, Options};
+use super::program::{Action, Program};
+use super::proof::Witness;
+use super::{Checked, Comparison, Equivalence, Options, annotations};
 use crate::doubt::Doubt;
 use account::{Account, DoubtedStep, account};
 use difftest_mir::Function;
 use digest::Digest;
-use liveness::live_steps;
+use std::borrow::Cow;
 use std::ops::ControlFlow;
 
 /// Steered runs are cheap, but a function could need one for each of its blocks.
@@ -55,12 +57,15 @@ struct TrialRunner<'a> {
     suspicion: Option<Doubt>,
     dead_ends: u32,
     needs_whole_wave: bool,
+    needs_uniform: bool,
 }
 
+/// `witness` is asked for only if the trials find no counterexample.
 pub(super) fn run(
     functions: [&Function; 2],
     programs: &[Program; 2],
     options: &Options,
+    witness: impl FnOnce() -> Option<Witness>,
 ) -> Comparison {
     let mut runner = TrialRunner {
         functions,
@@ -73,17 +78,25 @@ pub(super) fn run(
         suspicion: None,
         dead_ends: 0,
         needs_whole_wave: programs.iter().any(Program::needs_whole_wave),
+        needs_uniform: programs[0].steps.iter().any(|it| matches!(it.action, Action::Uniform)),
     };
-    match runner.run() {
-        ControlFlow::Break(found) => Comparison {
-            outcome: Equivalence::Miscompile(found),
-            checked: Checked::Full,
-            unobserved: Vec::new(),
-        },
+    let (mut outcome, mut queries) = (runner.run(), Vec::new());
+    if let Some(witness) = outcome.is_continue().then(witness).flatten()
+        && let ControlFlow::Break(found) = runner.replay(&witness)
+    {
+        (outcome, queries) = (ControlFlow::Break(found), vec![witness.query]);
+    }
+    match outcome {
+        ControlFlow::Break(found) => {
+            Comparison { queries, ..Comparison::of(Equivalence::Miscompile(found), Checked::Full) }
+        }
         ControlFlow::Continue(account) => {
             let coverage = coverage::coverage(programs, &runner.digests, &runner.edge_coverage);
             let is_clear = account.doubts.is_empty();
-            let unexplained = || annotations::doubt(functions, programs, &runner.digests);
+            let unexplained = || {
+                let names = [0, 1].map(|side| names::of(&programs[side], &runner.digests[side]));
+                annotations::doubt(functions, programs, &names)
+            };
             let suspicion = runner.suspicion.take().or_else(|| is_clear.then(unexplained)?);
             verdict::conclude(functions, programs, suspicion, &account, &coverage)
         }
@@ -189,12 +202,19 @@ impl TrialRunner<'_> {
             return ControlFlow::Continue(());
         }
         self.trials += 1;
-        let (chooser, visit_limit) = match path_kind {
-            PathKind::Natural(visit_limit) => {
-                (self.edge_coverage.natural(visit_limit), visit_limit)
-            }
-            PathKind::Exploring => (self.edge_coverage.exploring(), 8),
+        let chooser = || match path_kind {
+            PathKind::Natural(visit_limit) => self.edge_coverage.natural(visit_limit),
+            PathKind::Exploring => self.edge_coverage.exploring(),
         };
+        let visit_limit = if let PathKind::Natural(limit) = path_kind { limit } else { 8 };
+        let mut state = Cow::Borrowed(state);
+        if self.needs_uniform {
+            self.pair.before.run(&state, &mut chooser(), &mut ());
+            if self.pair.before.behaviour.has_divergent_copy {
+                state.to_mut().exec = LaneSet::only(state.exec.first());
+            }
+        }
+        let (state, chooser) = (&*state, chooser());
         // Junk in undefined places would make the digests of a correct rewrite differ.
         if state.undefined == Undefined::Benign {
             let edges = self.pair.run(state, chooser, &mut self.digests);
@@ -207,6 +227,15 @@ impl TrialRunner<'_> {
 
     /// Looks into any difference in the latest run.
     fn weigh(&mut self, state: &State, visit_limit: u32) -> Trials {
+        if self.pair.is_void() {
+            if self.pair.after.behaviour.is_cut_short && !self.pair.before.behaviour.is_cut_short {
+                self.suspicion.get_or_insert(Doubt::Endless);
+            }
+            return ControlFlow::Continue(());
+        }
+        if self.pair.is_reordered {
+            self.suspicion.get_or_insert(Doubt::SideEffects { lost: None, added: None });
+        }
         let has_nothing_new = self.suspicion.is_some() && !self.pair.differed_unsteered();
         if has_nothing_new || self.dead_ends >= MOST_DEAD_ENDS {
             return ControlFlow::Continue(());

@@ -3,7 +3,8 @@
 
 use super::digest::Digest;
 use crate::interp::bits::mix;
-use crate::interp::program::{Action, Home, Program, Role, indices, slot};
+use crate::interp::liveness::read_dests;
+use crate::interp::program::{Action, Program, Role, indices, slot};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// One word of a result, over all trials.
@@ -16,27 +17,6 @@ struct Made {
     is_unused: bool,
     /// Whether it is a word that a copy from a smaller register leaves undefined.
     is_padding: bool,
-}
-
-/// For each destination, whether anything reads it. Of a physical register, only the reads that
-/// follow in the same block count.
-fn read_dests(program: &Program) -> Vec<bool> {
-    let mut is_read = vec![false; program.homes.len()];
-    let slots = program.sources.iter().flat_map(|source| source.field.used_slots());
-    slots.for_each(|&slot| is_read[slot as usize] = true);
-    let mut next_reader = vec![u32::MAX; program.homes.len()];
-    let mut read = vec![false; program.dests.len()];
-    for step in program.steps.iter().rev() {
-        for index in indices(&step.dests) {
-            let slot = program.dests[index].field.slots[0] as usize;
-            let is_physical = matches!(program.homes[slot], Home::Physical(_));
-            read[index] = if is_physical { next_reader[slot] == step.block } else { is_read[slot] };
-        }
-        for &slot in program.sources(step).iter().flat_map(|it| it.field.used_slots()) {
-            next_reader[slot as usize] = step.block;
-        }
-    }
-    read
 }
 
 fn results(program: &Program, digest: &Digest) -> Vec<Made> {

@@ -38,7 +38,7 @@ pub(super) fn conclude(
         false if !coverage.saw_a_change => Checked::None,
         _ => Checked::Partial,
     };
-    Comparison { outcome, checked, unobserved }
+    Comparison { unobserved, ..Comparison::of(outcome, checked) }
 }
 
 fn doubted(kind: Kind, step: Quote) -> Equivalence {

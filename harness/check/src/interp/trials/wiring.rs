@@ -28,11 +28,10 @@ struct Wiring {
 fn name(step: &MicroOp, index: usize, digest: &Digest) -> Option<u64> {
     match step.action {
         _ if !digest.steps[index].active => None,
-        Action::Move | Action::Undefine(_) => None,
+        Action::Move | Action::Uniform | Action::Undefine(_) => None,
         Action::Input(key) => Some(key),
         Action::Join | Action::Incoming(_) => {
-            let place = [step.block.into(), step.action.identity()];
-            Some(mix_all(place.into_iter().chain(digest.results(step).iter().copied())))
+            Some(mix(step.action.identity(), mix_all(digest.results(step).iter().copied())))
         }
         _ => Some(fingerprint(step, &digest.steps[index])),
     }
@@ -73,7 +72,7 @@ fn wiring(program: &Program, digest: &Digest) -> Wiring {
             for (nth, (word, half)) in dest.field.halves().enumerate() {
                 let slot = dest.field.slots[word];
                 origins[slot as usize][half] = match step.action {
-                    Action::Move => read[result][nth],
+                    Action::Move | Action::Uniform => read[result][nth],
                     Action::Incoming(_) => None,
                     _ => own.map(|own| (own, (result * 4 + nth) as u64)),
                 };

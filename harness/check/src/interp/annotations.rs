@@ -3,40 +3,43 @@
 //! A promise, such as `nnan` or `invariant`, may be dropped but not added. A hint may change freely.
 //! Everything else must stay as it was.
 
-use super::digest::{Digest, fingerprint};
+use super::bits::{mix_all, mix_text};
+use super::counterexample::quote;
 use super::liveness::live_steps;
+use super::memory_operand::{MEMORY_PROMISES, MemoryOperand};
+use super::program::{Action, MicroOp, Program};
 use crate::doubt::Doubt;
-use crate::interp::bits::{mix, mix_all, mix_text};
-use crate::interp::counterexample::quote;
-use crate::interp::program::{Program, slot};
 use difftest_amdgpu::{OpcodeFlags, op};
 use difftest_mir::{Function, Inst, InstFlags, Operand, Reg, RegFlags};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 const HINTS: InstFlags = InstFlags::FRAME_SETUP
     .union(InstFlags::FRAME_DESTROY)
     .union(InstFlags::NOMERGE)
     .union(InstFlags::UNPREDICTABLE)
     .union(InstFlags::LR_SPLIT);
-const MEMORY_PROMISES: [&str; 9] = [
-    "dereferenceable",
-    "invariant",
-    "\"amdgpu-noclobber\"",
-    "\"amdgpu-last-use\"",
-    "\"amdgpu-thread-private\"",
-    "!tbaa",
-    "!alias.scope",
-    "!noalias",
-    "!range",
-];
+/// These make an integer undefined, by a rule that depends on the operation.
+const WRAPS: InstFlags =
+    InstFlags::NUW.union(InstFlags::NSW).union(InstFlags::EXACT).union(InstFlags::DISJOINT);
 
-/// An instruction that has something to compare.
-struct Annotated {
-    step: usize,
+/// A step, as the trials or a proof know it.
+#[derive(Clone, Copy)]
+pub(crate) struct Named {
+    pub step: usize,
     /// The same for its counterpart.
-    name: u64,
+    pub name: u64,
     /// Of the value that it makes.
+    pub value: u64,
+}
+
+/// A step that has something to compare.
+struct Annotated<'a> {
+    step: usize,
+    name: u64,
     value: u64,
+    identity: u64,
+    memory: Option<MemoryOperand<'a>>,
     is_live: bool,
     /// Its flags, and above them a bit for each of [`MEMORY_PROMISES`].
     promises: u64,
@@ -47,19 +50,20 @@ struct Annotated {
 struct Kept {
     what: &'static str,
     hash: u64,
-    /// Whether it may go along with an instruction that is erased.
-    can_be_erased: bool,
 }
 
-pub(super) fn doubt(
+pub(crate) fn doubt(
     functions: [&Function; 2],
     programs: &[Program; 2],
-    digests: &[Digest; 2],
+    names: &[Vec<Named>; 2],
 ) -> Option<Doubt> {
-    let [old, new] = [0, 1].map(|side| annotated(functions[side], &programs[side], &digests[side]));
+    let [old, new] = [0, 1].map(|side| annotated(functions[side], &programs[side], &names[side]));
     let quoted = |side: usize, step: usize| quote(functions, side, &programs[side].steps[step]);
     if let Some((side, step, what)) = unmatched([&old, &new]) {
         return Some(Doubt::Annotation(quoted(side, step), what));
+    }
+    if let Some(step) = unfounded_access(&old, &new) {
+        return Some(Doubt::Annotation(quoted(1, step), "memory operand"));
     }
     let (step, bit) = unearned(&old, &new)?;
     let flag = InstFlags::from_bits_retain(1_u32.unbounded_shl(bit)).iter_names().next();
@@ -68,36 +72,57 @@ pub(super) fn doubt(
     Some(Doubt::Unearned(quoted(1, step), name))
 }
 
-fn annotated(function: &Function, program: &Program, digest: &Digest) -> Vec<Annotated> {
+fn annotated<'a>(function: &'a Function, program: &Program, names: &[Named]) -> Vec<Annotated<'a>> {
     let live = live_steps(program);
-    let mut list: Vec<Annotated> = Vec::new();
-    // Side effects and writes of the mode go by their order in the block.
-    let mut ordinals = vec![0; program.blocks.len()];
-    for (index, step) in program.steps.iter().enumerate() {
-        let Some((inst, _)) = step.origin else { continue };
-        let writes_mode = program.dests(step).iter().any(|it| it.field.slots[0] == slot::MODE);
-        let value = mix_all(digest.results(step).iter().take(1).copied());
-        let name = if step.action.is_observed() || writes_mode {
-            ordinals[step.block as usize] += 1;
-            mix_all([step.block.into(), ordinals[step.block as usize], step.action.identity()])
-        } else if step.action.computes() {
-            fingerprint(step, &digest.steps[index])
+    let annotated = |&Named { step: index, name, value }: &Named| {
+        let step = &program.steps[index];
+        let inst = step.origin?.0;
+        let is_access = function[inst].is(OpcodeFlags::MAY_LOAD | OpcodeFlags::MAY_STORE);
+        // The rest of an access is its address, and no pass reads the flags of a copy.
+        let is_main = if is_access {
+            matches!(step.action, Action::Opaque(_))
         } else {
-            mix(step.block.into(), value)
+            !step.action.is_move()
         };
-        let mut kept = kept(function, inst);
-        kept.extend(writes_mode.then_some(Kept {
-            what: "change of mode",
-            hash: 0,
-            can_be_erased: false,
-        }));
-        // No pass reads the flags of a copy.
-        let promises = if step.action.is_move() { 0 } else { promises(function, inst) };
-        if !kept.is_empty() || !step.action.is_move() {
-            list.push(Annotated { step: index, name, value, is_live: live[index], promises, kept });
+        let mut kept = if is_main || !is_access { kept(function, inst) } else { Vec::new() };
+        kept.extend(program.writes_mode(step).then_some(Kept { what: "change of mode", hash: 0 }));
+        (is_main || !kept.is_empty()).then(|| Annotated {
+            step: index,
+            name,
+            value,
+            identity: step.action.identity(),
+            memory: is_access.then(|| MemoryOperand::of(function, inst, word_of(program, index))),
+            is_live: live[index],
+            promises: if is_main { promises(function, inst) } else { 0 },
+            kept,
+        })
+    };
+    names.iter().filter_map(annotated).collect()
+}
+
+/// How many words of the same access come before this step's, and how many it has.
+fn word_of(program: &Program, index: usize) -> [usize; 2] {
+    let is_part = |it: &&MicroOp| {
+        it.origin == program.steps[index].origin && matches!(it.action, Action::Opaque(_))
+    };
+    let earlier = program.steps[..index].iter().rev().take_while(is_part).count();
+    [earlier, earlier + program.steps[index..].iter().take_while(is_part).count()]
+}
+
+/// The step of an access in the output whose memory operands no counterpart bears out.
+fn unfounded_access(old: &[Annotated], new: &[Annotated]) -> Option<usize> {
+    let mut by_name: FxHashMap<u64, SmallVec<[MemoryOperand; 1]>> = FxHashMap::default();
+    for (name, memory) in old.iter().filter_map(|it| Some((it.name, it.memory?))) {
+        let known = by_name.entry(name).or_default();
+        if !known.contains(&memory) {
+            known.push(memory);
         }
     }
-    list
+    let is_founded = |it: &&Annotated| {
+        let mut counterparts = by_name.get(&it.name).into_iter().flatten();
+        it.memory.is_none_or(|own| counterparts.any(|it| own.follows_from(it)))
+    };
+    new.iter().find(|it| !is_founded(it)).map(|it| it.step)
 }
 
 fn promises(function: &Function, inst: Inst) -> u64 {
@@ -115,26 +140,23 @@ fn promises(function: &Function, inst: Inst) -> u64 {
 fn kept(function: &Function, inst: Inst) -> Vec<Kept> {
     let instruction = &function[inst];
     let mut kept = Vec::new();
-    let mut keep = |what, hash, can_be_erased| kept.push(Kept { what, hash, can_be_erased });
+    let mut keep = |what, hash| kept.push(Kept { what, hash });
     let text = |text: Option<_>| text.map_or("", |it| &function[it]);
-    if instruction.is(OpcodeFlags::MAY_LOAD | OpcodeFlags::MAY_STORE) {
-        keep("memory operand", memory_operands(text(instruction.annotations.memory)), true);
-    }
     let markers = text(instruction.annotations.markers).split(", ");
     for marker in markers.filter(|it| it.contains("-instr-symbol") || it.contains("cfi-type")) {
-        keep("symbol", mix_text(marker), false);
+        keep("symbol", mix_text(marker));
     }
     if instruction.opcode.is_inline_asm() {
-        keep("constraints", mix_all(instruction.operands.iter().map(constraint)), false);
+        keep("constraints", mix_all(instruction.operands.iter().map(constraint)));
     }
     let bundled = |it: Inst| function[it].is_inside_bundle();
     if bundled(inst) || function.next_inst(inst).is_some_and(bundled) {
         let is_first = !bundled(inst)
             || function.previous_inst(inst).is_some_and(|it| function[it].opcode == op::BUNDLE);
-        keep("place in a bundle", is_first.into(), false);
+        keep("place in a bundle", is_first.into());
     }
     if instruction.may_raise_fp_exception() {
-        keep("floating-point exceptions", 0, false);
+        keep("floating-point exceptions", 0);
     }
     if instruction
         .operands
@@ -142,21 +164,9 @@ fn kept(function: &Function, inst: Inst) -> Vec<Kept> {
         .and_then(Operand::as_virtual)
         .is_some_and(|it| function[it].is_whole_wave)
     {
-        keep("whole-wave register", 0, false);
+        keep("whole-wave register", 0);
     }
     kept
-}
-
-/// Leaves out promises, the hint `non-temporal`, and numbers that change with each printing.
-fn memory_operands(text: &str) -> u64 {
-    let words = text.split([' ', ',', '(', ')']).filter(|word| {
-        let is_metadata = word.starts_with('!') || word.starts_with("<0x");
-        !(word.is_empty()
-            || is_metadata
-            || *word == "non-temporal"
-            || MEMORY_PROMISES.contains(word))
-    });
-    mix_all(words.map(|word| mix_text(if word.starts_with("%fixed-stack") { "" } else { word })))
 }
 
 /// What the register allocator is told by an operand of inline assembly.
@@ -188,7 +198,7 @@ fn unmatched(sides: [&[Annotated]; 2]) -> Option<(usize, usize, &'static str)> {
         sides[side].iter().find_map(|it| {
             let is_unmatched = |kept: &&Kept| {
                 let count = counts[&(it.name, **kept)];
-                count[side] > count[1 - side] && (side == 1 || !kept.can_be_erased)
+                count[side] > count[1 - side]
             };
             Some((side, it.step, it.kept.iter().find(is_unmatched)?.what))
         })
@@ -202,9 +212,10 @@ fn unearned(old: &[Annotated], new: &[Annotated]) -> Option<(usize, u32)> {
         list.iter().for_each(|it| by_name.entry(it.name).or_default()[side].push(it));
     }
     // An instruction that takes over the result of an erased one may take its promises too.
-    let mut inherited: FxHashMap<u64, u64> = FxHashMap::default();
+    let mut inherited: FxHashMap<(u64, Option<u64>), u64> = FxHashMap::default();
     for it in old.iter().filter(|it| by_name[&it.name][1].is_empty()) {
-        *inherited.entry(it.value).or_default() |= it.promises;
+        *inherited.entry((it.value, None)).or_default() |= it.promises & !u64::from(WRAPS.bits());
+        *inherited.entry((it.value, Some(it.identity))).or_default() |= it.promises;
     }
     let unearned_in = |[old, new]: &[Vec<&Annotated>; 2]| {
         let any = new.iter().fold(0, |all, it| all | it.promises);
@@ -214,8 +225,10 @@ fn unearned(old: &[Annotated], new: &[Annotated]) -> Option<(usize, u32)> {
             // Two that are merged keep only what both promise.
             let is_spread =
                 old.iter().any(|it| it.is_live && !has(&it)) && new.iter().all(|it| has(&it));
-            let is_own =
-                |it: &&&Annotated| inherited.get(&it.value).is_none_or(|it| it >> bit & 1 == 0);
+            let is_own = |it: &&&Annotated| {
+                let donors = [None, Some(it.identity)].map(|key| inherited.get(&(it.value, key)));
+                donors.into_iter().flatten().all(|it| it >> bit & 1 == 0)
+            };
             let first = new.iter().filter(has).find(is_own).filter(|_| is_added || is_spread);
             first.map(|it| (it.step, bit))
         })

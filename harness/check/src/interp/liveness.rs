@@ -1,8 +1,8 @@
 //! Which steps can affect what is observed. Any write of a slot counts for any read of it.
 
-use crate::interp::program::{Action, Program, Slot, slot};
+use super::program::{Action, Home, Program, Slot, indices, slot};
 
-pub(super) fn live_steps(program: &Program) -> Vec<bool> {
+pub(crate) fn live_steps(program: &Program) -> Vec<bool> {
     let mut writers: Vec<(Slot, usize)> = Vec::with_capacity(program.dests.len());
     for (index, step) in program.steps.iter().enumerate() {
         let slots = program.dests(step).iter().flat_map(|dest| dest.field.used_slots());
@@ -31,4 +31,25 @@ pub(super) fn live_steps(program: &Program) -> Vec<bool> {
         }
     }
     live
+}
+
+/// For each destination, whether anything reads it. Of a physical register, only the reads that
+/// follow in the same block count.
+pub(crate) fn read_dests(program: &Program) -> Vec<bool> {
+    let mut is_read = vec![false; program.homes.len()];
+    let slots = program.sources.iter().flat_map(|source| source.field.used_slots());
+    slots.for_each(|&slot| is_read[slot as usize] = true);
+    let mut next_reader = vec![u32::MAX; program.homes.len()];
+    let mut read = vec![false; program.dests.len()];
+    for step in program.steps.iter().rev() {
+        for index in indices(&step.dests) {
+            let slot = program.dests[index].field.slots[0] as usize;
+            let is_physical = matches!(program.homes[slot], Home::Physical(_));
+            read[index] = if is_physical { next_reader[slot] == step.block } else { is_read[slot] };
+        }
+        for &slot in program.sources(step).iter().flat_map(|it| it.field.used_slots()) {
+            next_reader[slot as usize] = step.block;
+        }
+    }
+    read
 }

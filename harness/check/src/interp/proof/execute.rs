@@ -1,0 +1,345 @@
+//! From a step's operands to its results, as nodes.
+
+use super::cells::{Cells, Content};
+use super::memory::Memory;
+use super::{Origin, Prover};
+use crate::interp::annotations::Named;
+use crate::interp::bits::{mix, mix_all};
+use crate::interp::decode::UNPAIRED;
+use crate::interp::dpp::Dpp;
+use crate::interp::graph::{Facts, Node, Operands};
+use crate::interp::program::{
+    Action, Dest, Field, MicroOp, Reach, Role, View, When, indices, slot,
+};
+use crate::interp::semantics::{Binary, Operation};
+use smallvec::smallvec;
+
+/// One side's way through one segment.
+pub(super) struct Walk<'a> {
+    pub side: usize,
+    pub segment: u32,
+    pub cells: &'a mut Cells,
+    pub memory: Memory,
+    pub exec: Node,
+    /// How many side effects that keep their order have run.
+    pub ordinal: u64,
+}
+
+pub(super) fn name_of(identity: u64, operands: &[Node]) -> u64 {
+    operands.iter().fold(identity, |name, it| mix(name, it.0.into()))
+}
+
+impl Prover<'_> {
+    pub(super) fn execute(&mut self, walk: &mut Walk, index: usize) {
+        let (side, program) = (walk.side, &self.programs[walk.side]);
+        let step = &program.steps[index];
+        let lanes = if step.reach == Reach::WholeWave { Node::ONE } else { walk.exec };
+        let dests = program.dests(step);
+        if matches!(step.action, Action::Branch(..))
+            || lanes == Node::ONE && self.copy_cells(walk, index)
+        {
+            return;
+        }
+        let mut operands = self.operands(walk, step, lanes);
+        let (mut name, mut results): (u64, Operands) = match step.action {
+            Action::Move | Action::Incoming(_) | Action::Join | Action::Branch(..) => {
+                (0, operands.clone())
+            }
+            Action::Uniform => (0, self.uniform(walk, &operands)),
+            Action::Input(key) => {
+                (0, self.drawn(walk, index, key, &[], dests[0].vector.into(), lanes))
+            }
+            Action::Undefine(key) => (0, self.undefined(key, dests)),
+            Action::Compute(operation) => self.compute(walk, step, operation, &mut operands, lanes),
+            Action::Opaque(opaque) => self.opaque(walk, index, opaque, &mut operands, lanes),
+            action => (
+                name_of(action.identity(), &operands),
+                self.across_lanes(walk, step, &operands, lanes),
+            ),
+        };
+        if !step.action.is_move() {
+            self.finish(walk, step, &mut results);
+        }
+        let value = results.first().map_or(0, |it| it.0.into());
+        if program.writes_mode(step) {
+            walk.ordinal += 1;
+            name = mix_all([walk.segment.into(), walk.ordinal]);
+        }
+        self.names[side].push(Named {
+            step: index,
+            name: if name == 0 { value } else { name },
+            value,
+        });
+        if step.action.computes()
+            && operands.iter().filter(|&&it| self.graph.facts(it).is_undefined).count() > 1
+        {
+            self.mixers_of_undefined[side].push((name, index));
+        }
+        for (nth, (dest, &result)) in dests.iter().zip(&results).enumerate() {
+            self.made[side].push((step.dests.start + nth as u32, index as u32, result));
+            self.write(
+                side,
+                walk.cells,
+                dest,
+                result,
+                lanes,
+                program.wave_size == 64 && nth % 2 == 1 && step.action.is_move(),
+            );
+        }
+        if dests.iter().any(|it| matches!(it.field.slots[0], slot::EXEC_LO | slot::EXEC_HI)) {
+            walk.exec = self.exec(side, walk.cells);
+        }
+    }
+
+    fn operands(&mut self, walk: &Walk, step: &MicroOp, lanes: Node) -> Operands {
+        let sources = self.programs[walk.side].sources(step).iter();
+        let operand = |source: &crate::interp::program::Source| {
+            let raw = self.read(walk.side, walk.cells, source.field, lanes);
+            if source.view != View::LaneBit {
+                return self.graph.modified(source, raw);
+            }
+            let bit = self.graph.lane_bit(raw);
+            self.graph.given(bit, lanes)
+        };
+        sources.map(operand).collect()
+    }
+
+    /// A move of whole VGPRs in all lanes, as a PHI is. What the active lanes have is settled now,
+    /// so that a read under any narrower exec gives the same node.
+    fn copy_cells(&mut self, walk: &mut Walk, index: usize) -> bool {
+        let (side, program) = (walk.side, &self.programs[walk.side]);
+        let step = &program.steps[index];
+        let moves = || program.sources(step).iter().zip(program.dests(step));
+        let is_whole = |it: Field| it.bits == 32 && it.shift == 0 && !it.undef;
+        let is_copied = step.action.is_move()
+            && moves().all(|(from, to)| {
+                let is_vector =
+                    self.slots[side].is_vector[from.field.slots[0] as usize] && to.vector;
+                is_vector && from.is_plain() && is_whole(from.field) && is_whole(to.field)
+            });
+        if !is_copied {
+            return false;
+        }
+        let cells: Vec<_> =
+            moves().map(|it| self.cell_of(side, walk.cells, it.0.field.slots[0])).collect();
+        for (place, ((_, to), cell)) in step.dests.clone().zip(moves().zip(cells)) {
+            let active = self.resolve(cell, walk.exec);
+            let active = self.settle(side, active);
+            self.made[side].push((place, index as u32, active));
+            let active = self.cell(Content::Value(active));
+            let cell = self.cell(Content::Choice(walk.exec, active, cell));
+            self.set_cell(side, walk.cells, to.field.slots[0], cell);
+        }
+        self.names[side].push(Named { step: index, name: 0, value: 0 });
+        true
+    }
+
+    fn finish(&mut self, walk: &Walk, step: &MicroOp, results: &mut [Node]) {
+        let program = &self.programs[walk.side];
+        for ((dest, result), place) in
+            program.dests(step).iter().zip(results).zip(indices(&step.dests))
+        {
+            if let Some(format) = dest.format() {
+                let mode = self.word(walk.side, walk.cells, slot::MODE, Node::ONE);
+                *result = self.graph.finished(step.finish, format, *result, mode);
+            }
+            if self.is_read[walk.side][place]
+                || dest.role != Role::Flag && dest.role != Role::LaneMask
+            {
+                *result = self.settle(walk.side, *result);
+            }
+        }
+    }
+
+    fn uniform(&mut self, walk: &Walk, operands: &[Node]) -> Operands {
+        if walk.side == 0 {
+            operands.iter().for_each(|&it| self.graph.assume_uniform(it));
+        }
+        operands.iter().map(|&it| self.in_lane(it, walk.exec, None)).collect()
+    }
+
+    /// The value in one lane, or else in the first that is active.
+    pub(super) fn in_lane(&mut self, value: Node, exec: Node, lane: Option<Node>) -> Node {
+        let facts = self.graph.facts(value);
+        if !facts.varies {
+            return value;
+        }
+        let operands: Operands = [value, exec].into_iter().chain(lane).collect();
+        let read = self.graph.unknown(
+            5,
+            &operands,
+            Facts { crosses_lanes: true, ..Facts::unsigned(facts.width) },
+        );
+        self.in_one_lane.insert(read, value);
+        read
+    }
+
+    fn undefined(&mut self, key: u64, dests: &[Dest]) -> Operands {
+        let word = |(nth, dest): (u64, &Dest)| {
+            if key == UNPAIRED {
+                return Node::UNDEFINED;
+            }
+            let word = self.graph.unknown(
+                mix(key, nth),
+                &[],
+                Facts { varies: dest.vector, ..Facts::unsigned(32) },
+            );
+            self.implicit_defs.insert(word);
+            word
+        };
+        (0..).zip(dests).map(word).collect()
+    }
+
+    /// An unknown for each result of a step.
+    pub(super) fn drawn(
+        &mut self,
+        walk: &Walk,
+        index: usize,
+        key: u64,
+        operands: &[Node],
+        facts: Facts,
+        lanes: Node,
+    ) -> Operands {
+        let program = &self.programs[walk.side];
+        let result = |(result, dest): (usize, &Dest)| {
+            let is_bit = !matches!(dest.role, Role::Bits | Role::Float(_));
+            let width = if is_bit { 1 } else { dest.field.bits };
+            let node =
+                self.graph.unknown(mix(key, result as u64), operands, Facts { width, ..facts });
+            self.origins.push((node, Origin { side: walk.side, step: index, result }));
+            match dest.role {
+                Role::LaneMask | Role::LaneBits => self.mask_of(lanes, node),
+                _ if dest.vector => node,
+                _ => self.in_lane(node, lanes, None),
+            }
+        };
+        program.dests(&program.steps[index]).iter().enumerate().map(result).collect()
+    }
+
+    fn mask_of(&mut self, lanes: Node, bit: Node) -> Node {
+        let set = self.graph.both(lanes, bit);
+        self.graph.mask(set)
+    }
+
+    fn compute(
+        &mut self,
+        walk: &Walk,
+        step: &MicroOp,
+        mut operation: Operation,
+        operands: &mut Operands,
+        lanes: Node,
+    ) -> (u64, Operands) {
+        let (side, program) = (walk.side, &self.programs[walk.side]);
+        if program.sources(step).last().is_some_and(|it| it.view == View::Mode) {
+            operands.pop();
+        }
+        if let (Some(swapped), [a, b, ..]) = (operation.swapped(), operands.as_slice())
+            && (self.graph.value(*a).is_some(), a) > (self.graph.value(*b).is_some(), b)
+        {
+            operation = swapped;
+            operands.swap(0, 1);
+        }
+        let mut arguments = [Node::ZERO; 5];
+        arguments[..operands.len()].copy_from_slice(operands);
+        if operation.depends_on_mode() {
+            arguments[4] = self.word(side, walk.cells, slot::MODE, Node::ONE);
+        }
+        let graph = &mut self.graph;
+        let [value, flag] = *self
+            .computed
+            .entry((operation, arguments))
+            .or_insert_with(|| graph.operation(operation, arguments));
+        let result = |(dest, place): (&Dest, usize)| match dest.role {
+            Role::Bits | Role::Float(_) => value,
+            Role::Flag if operands.iter().any(|&it| self.graph.is_wave_ballot(it)) => {
+                self.with_some_lane(flag, walk.exec)
+            }
+            Role::Flag => flag,
+            Role::LaneMask | Role::LaneBits => {
+                let flag = if self.is_read[side][place] { self.settle(side, flag) } else { flag };
+                self.mask_of(lanes, flag)
+            }
+        };
+        let results = program.dests(step).iter().zip(indices(&step.dests)).map(result).collect();
+        (name_of(operation.identity(), &arguments), results)
+    }
+
+    /// A scalar condition, given that some lane is active. A test of exec itself stays one.
+    fn with_some_lane(&mut self, condition: Node, exec: Node) -> Node {
+        let is_active = self.graph.any(exec);
+        let simpler = self.graph.given(condition, is_active);
+        if simpler <= Node::ONE { condition } else { simpler }
+    }
+
+    /// What a branch tests. For one on exec, it is whether the lane is active.
+    pub(super) fn condition(&mut self, walk: &Walk, index: usize) -> (bool, Node) {
+        let step = &self.programs[walk.side].steps[index];
+        let value = self.operands(walk, step, walk.exec)[0];
+        if let Action::Branch(When::NoLanes | When::SomeLanes, _) = step.action {
+            return (true, self.graph.lane_bit(value));
+        }
+        let condition = self.graph.is_nonzero(value);
+        (false, self.with_some_lane(condition, walk.exec))
+    }
+
+    fn across_lanes(
+        &mut self,
+        walk: &Walk,
+        step: &MicroOp,
+        operands: &[Node],
+        lanes: Node,
+    ) -> Operands {
+        match step.action {
+            Action::ReadLane => {
+                smallvec![self.in_lane(operands[0], walk.exec, operands.get(1).copied())]
+            }
+            Action::WriteLane => {
+                let [value, lane] = [0, 1].map(|it| self.in_lane(operands[it], walk.exec, None));
+                let own = self.word(walk.side, walk.cells, slot::LANE_ID, Node::ONE);
+                let is_written = self.graph.binary(Binary::Equal, own, lane);
+                smallvec![self.graph.select(is_written, value, operands[2])]
+            }
+            Action::Shuffle(dpp) => self.shuffle(
+                dpp,
+                operands[0],
+                self.programs[walk.side].dests(step)[0].field.bits,
+                lanes,
+            ),
+            // A mark changes no value in the lanes that run here, and must stay all the same.
+            action => {
+                let mark =
+                    |&it: &Node| self.graph.unknown(action.identity(), &[it], Facts::unsigned(32));
+                operands.iter().map(mark).collect()
+            }
+        }
+    }
+
+    /// Which lane is read is left uninterpreted. The value, and whether the lane is written.
+    fn shuffle(&mut self, dpp: Dpp, value: Node, bits: u8, lanes: Node) -> Operands {
+        let route = Dpp { row_mask: 0, bank_mask: 0, reads_zero: false, ..dpp }.code();
+        let across =
+            |width: u8| Facts { varies: true, crosses_lanes: true, ..Facts::unsigned(width) };
+        let has_source = self.graph.unknown(mix(route, 0), &[lanes], across(1));
+        let mut moved = Node::ZERO;
+        for offset in (0..bits).step_by(32).rev() {
+            let word = self.graph.field(value, offset, 32);
+            let word = self.graph.unknown(mix(route, 1), &[lanes, word], across(32));
+            moved = self.graph.join(moved, word, 32);
+        }
+        let wave = 0..u32::from(self.programs[0].wave_size);
+        let is_enabled =
+            match wave.fold(0, |all: u64, lane| all | u64::from(!dpp.is_enabled(lane)) << lane) {
+                0 => Node::ONE,
+                disabled => self.graph.unknown(mix(6, disabled), &[], across(1)),
+            };
+        let is_written =
+            if dpp.reads_zero { is_enabled } else { self.graph.both(is_enabled, has_source) };
+        smallvec![self.graph.select(has_source, moved, Node::ZERO), is_written]
+    }
+}
+
+impl From<bool> for Facts {
+    fn from(varies: bool) -> Self {
+        Self { varies, ..Self::default() }
+    }
+}
