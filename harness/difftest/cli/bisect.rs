@@ -9,7 +9,7 @@ use difftest_amdgpu::Release;
 use difftest_results::{CaseKind, parse_release};
 use difftest_system::process::Limits;
 
-use crate::options::{ClangOptions, Settings, TargetOptions, any_later_release};
+use crate::options::{ClangOptions, PassOption, Settings, TargetOptions, any_later_release};
 use crate::status::Status;
 
 const EXAMPLES: &str = "\
@@ -45,6 +45,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "PATH", requires = "git")]
     llc: Option<PathBuf>,
     #[command(flatten)]
+    pass: PassOption,
+    #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
     target: TargetOptions,
@@ -58,7 +60,7 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
     let fallback = args.target.target(args.newer_release(settings.1))?;
     let clang =
         args.clang.clang(&args.llcs_at_hand(settings.1).iter().collect::<Vec<_>>(), settings.1)?;
-    let (pass, fallback) = (args.settings.pass(), fallback.as_ref());
+    let (pass, fallback) = (args.pass.pass, fallback.as_ref());
     let subject = Subject::read(pass, &args.case, args.function, fallback, &clang, settings)
         .with_context(|| format!("cannot bisect {}", args.case.display()))?;
     let bisection = match (args.git, args.build, args.llc) {

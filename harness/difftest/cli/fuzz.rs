@@ -13,7 +13,7 @@ use difftest_report::Writer;
 use difftest_results::{Run, RunKind, Target};
 use difftest_system::{process, shell};
 
-use crate::options::{Settings, TargetOptions};
+use crate::options::{PassOption, Settings, TargetOptions};
 use crate::reduce::reproducer;
 use crate::status::Status;
 
@@ -60,6 +60,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DIR")]
     save_batches: Option<PathBuf>,
     #[command(flatten)]
+    pass: PassOption,
+    #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
     target: TargetOptions,
@@ -75,7 +77,7 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
     );
     run::start_threads(args.jobs)?;
     let deadline = args.time.map(|time| Instant::now() + time);
-    let judge = config.judge(args.settings.pass(), &llc);
+    let judge = config.judge(args.pass.pass.in_llc(&llc)?, &llc);
     let gpus = Gpus::gather(&judge, &config, target.clone(), &args.paths)?;
     let writer = Writer::create(&args.out)?;
     if let Some(folder) = &args.save_batches {

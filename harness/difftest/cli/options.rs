@@ -109,6 +109,21 @@ impl ClangOptions {
     }
 }
 
+#[derive(clap::Args)]
+pub(crate) struct PassOption {
+    /// The pass to test, as llc's -run-pass takes it, or `all` for every pass on SSA machine code
+    #[arg(long, value_name = "NAME", value_parser = Pass::named)]
+    #[arg(default_value = Pass::SI_FOLD_OPERANDS.info.argument)]
+    pub pass: Pass,
+}
+
+impl PassOption {
+    /// The option as a word for a command that repeats a result.
+    pub(crate) fn flag(&self) -> Option<String> {
+        (!self.pass.has_rust_side()).then(|| format!("--pass={}", self.pass.info.argument))
+    }
+}
+
 /// What is needed to start llc.
 #[derive(clap::Args)]
 pub(crate) struct Settings {
@@ -123,10 +138,6 @@ pub(crate) struct Settings {
 impl Settings {
     pub(crate) fn config(&self) -> Result<Config> {
         Config::load(self.config.as_deref())
-    }
-
-    pub(crate) fn pass(&self) -> Pass {
-        Pass::SI_FOLD_OPERANDS
     }
 
     pub(crate) fn llc(&self, given: Option<&Path>, config: &Config) -> Result<Llc> {

@@ -13,7 +13,7 @@ use difftest_results::CaseKind;
 use difftest_system::{files, plain, process};
 use indicatif::{ProgressBar, ProgressFinish};
 
-use crate::options::{ClangOptions, Settings, TargetOptions};
+use crate::options::{ClangOptions, PassOption, Settings, TargetOptions};
 use crate::status::Status;
 
 const EXAMPLES: &str = "\
@@ -45,6 +45,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "SECONDS", value_parser = Config::parse_seconds)]
     time: Option<Duration>,
     #[command(flatten)]
+    pass: PassOption,
+    #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
     target: TargetOptions,
@@ -60,7 +62,7 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
     let llc = args.settings.llc(args.llc.as_deref(), &config)?;
     let fallback = args.target.target(llc.release())?;
     let clang = args.clang.clang(&[&llc], llc.limits)?;
-    let judge = config.judge(args.settings.pass(), &llc);
+    let judge = config.judge(args.pass.pass.in_llc(&llc)?, &llc);
     let (function, target) = (args.function.as_deref(), args.run_line.as_deref());
     let wanted = Wanted { function, target, fallback: fallback.as_ref() };
     let (finding, others) = Finding::worst(&judge, &clang, &name, &case, &wanted)

@@ -11,7 +11,7 @@ use difftest_results::{Baseline, Run, Shard, Target};
 use difftest_system::plain;
 use regex::Regex;
 
-use crate::options::{ClangOptions, Settings, TargetOptions, any_later_release};
+use crate::options::{ClangOptions, PassOption, Settings, TargetOptions, any_later_release};
 use crate::status::Status;
 
 pub(crate) const EXAMPLES: &str = "\
@@ -60,6 +60,8 @@ pub(crate) struct Args {
     #[arg(long)]
     bisect_run: bool,
     #[command(flatten)]
+    pass: PassOption,
+    #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
     target: TargetOptions,
@@ -71,12 +73,13 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
     let config = args.settings.config()?;
     let fallback = args.target.target(any_later_release())?;
     run::start_threads(args.jobs)?;
-    let (pass, filter, fallback) = (args.settings.pass(), args.filter.as_ref(), fallback.as_ref());
+    let (pass, filter, fallback) = (args.pass.pass, args.filter.as_ref(), fallback.as_ref());
     let selection = Selection { pass, config: &config, all: args.all, filter, fallback };
     let mut plan = Plan::make(&args.paths, selection, args.shard)?;
     let mut baseline = args.baseline.as_deref().map(Baseline::open).transpose()?;
     let llc = args.settings.llc(args.llc.as_deref(), &config)?;
     args.target.target(llc.release())?;
+    let judge = config.judge(pass.in_llc(&llc)?, &llc);
     let other =
         args.against.as_deref().map(|it| args.settings.llc(Some(it), &config)).transpose()?;
     // Both sides of a comparison must get the same input, and the older llc's suits both.
@@ -92,15 +95,17 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
 
     if let Some(other) = &other {
         let theirs = Writer::create(&args.out)?;
-        run::execute(&plan, &config.judge(pass, other), toolchain, |it| theirs.add(it))?;
+        let judge = config.judge(pass.in_llc(other)?, other);
+        run::execute(&plan, &judge, toolchain, |it| theirs.add(it))?;
         let run = Run { llc: Some(other.info(args.against.as_deref())), ..Run::default() };
         baseline = Some(theirs.into_baseline(run));
     }
-    let judge = config.judge(pass, &llc);
     let done = run::execute(&plan, &judge, toolchain, |it| writer.add(it))?;
     plan.skipped.extend(done.skipped);
     // What IR holds is known only now. A shard may well be empty, and `merge` still needs it.
-    ensure!(done.results > 0 || args.shard.is_some(), selection.no_cases(&plan.skipped));
+    // Under `all` there is no row where no pass changed anything.
+    let may_be_empty = args.shard.is_some() || pass.is_all() && filter.is_none();
+    ensure!(done.results > 0 || may_be_empty, selection.no_cases(&plan.skipped));
 
     let summary = writer.finish(args.describe(&plan, &judge, fallback), baseline)?;
     Ok(Status::after_printing(&summary))
@@ -109,6 +114,7 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
 impl Args {
     fn describe(&self, plan: &Plan, judge: &Judge, fallback: Option<&Target>) -> Run {
         let mut flags = self.settings.flags();
+        flags.extend(self.pass.flag());
         flags.extend(self.clang.flags());
         flags.extend(self.all.then(|| "--all".to_owned()));
         flags.extend(fallback.iter().flat_map(|target| target.flags()));

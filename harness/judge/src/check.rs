@@ -3,13 +3,14 @@
 use difftest_check::{self as check, Equivalence, Fault, Options};
 use difftest_mir::{ErrorKind, Function, print_inst};
 use difftest_results::{
-    Binding, Checked, Counterexample, Problem, Side, Text, Value, Verdict, Verifier, fields,
+    Binding, Checked, Counterexample, Problem, Side, Text, Value, Verdict, Verifier,
 };
 
 use crate::check_result::{CheckResult, Checks};
 use crate::outputs::{FunctionRun, Outputs};
-use crate::panics;
+use crate::pass::Pass;
 use crate::reason::Reason;
+use crate::{own_fields, panics};
 
 /// One wrong definition can make every one of its uses a fault.
 const MAX_PROBLEMS: usize = 50;
@@ -135,12 +136,18 @@ pub(crate) fn is_equivalent(one: &Function, other: &Function) -> bool {
 }
 
 /// The checks read instructions, so they cannot vouch for a change to the fields above them.
-pub(crate) fn with_fields(result: CheckResult, model: &Text, text: &Text) -> CheckResult {
+pub(crate) fn with_fields(
+    result: CheckResult,
+    pass: &Pass,
+    model: &Text,
+    text: &Text,
+) -> CheckResult {
     if result.fault.is_some() || result.reason.is_some() {
         return result;
     }
     CheckResult {
-        reason: fields::unchecked_change(model, text).map(Reason::FieldsDiffer),
+        reason: own_fields::unchecked_change(pass.info.argument, model, text)
+            .map(Reason::FieldsDiffer),
         ..result
     }
 }

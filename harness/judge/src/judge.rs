@@ -1,8 +1,10 @@
 //! Taking the functions of a file through the stages.
 
+use std::collections::HashSet;
+
 use anyhow::Result;
 use difftest_fold::Step;
-use difftest_llc::{Answer, Llc, PassRunner};
+use difftest_llc::{Answer, Llc, PassInfo, PassRunner};
 use difftest_mir::{Document, Documents};
 use difftest_results::{Blame, Outcome, Target, Verdict};
 use rayon::prelude::*;
@@ -16,7 +18,7 @@ use crate::pass::Pass;
 use crate::reader::{Reader, Source};
 use crate::{check, mismatch};
 
-/// Gives verdicts on one pass of one llc.
+/// Gives verdicts on one pass of one llc, or on all of them.
 #[derive(Clone)]
 pub struct Judge<'a> {
     pub pass: Pass,
@@ -30,10 +32,32 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(pass: Pass, llc: &'a Llc, normalizer: Normalizer, faults: &'a [KnownFault]) -> Self {
-        let known_faults: Vec<_> =
-            faults.iter().filter(|it| it.affects(&pass, llc.version)).collect();
+        Judge::with_faults(pass, llc, normalizer, faults.iter())
+    }
+
+    fn with_faults(
+        pass: Pass,
+        llc: &'a Llc,
+        normalizer: Normalizer,
+        faults: impl Iterator<Item = &'a KnownFault>,
+    ) -> Self {
+        let known_faults: Vec<_> = faults.filter(|it| it.affects(&pass, llc.version)).collect();
         let departures = known_faults.iter().flat_map(|it| it.departures(llc.version)).collect();
         Judge { pass, llc, known_faults, normalizer, departures }
+    }
+
+    /// A judge for each pass that this one covers.
+    pub fn for_each_pass(&self) -> Result<Vec<Self>> {
+        if !self.pass.is_all() {
+            return Ok(vec![self.clone()]);
+        }
+        Ok(self.llc.pipeline()?.ssa_passes().map(|pass| self.for_pass(pass)).collect())
+    }
+
+    /// The judge of one pass that this one covers.
+    pub fn for_pass(&self, pass: PassInfo) -> Self {
+        let faults = self.known_faults.iter().copied();
+        Judge::with_faults(Pass::of(pass), self.llc, self.normalizer, faults)
     }
 
     /// The same judge, with its llc under other limits or settings.
@@ -45,7 +69,8 @@ impl<'a> Judge<'a> {
         PassRunner { llc: self.llc, pass: self.pass.info, target }
     }
 
-    /// One outcome for each function of the source, in its order.
+    /// One outcome for each function of the source, in its order. Under [`Pass::ALL`] each pass
+    /// runs alone on the source, and has an outcome for each function that it changes.
     pub fn judge(&self, source: Source, target: &Target) -> Result<Vec<Outcome>> {
         Ok(self.judge_all(&[source], target, |_, _| true)?.concat())
     }
@@ -57,6 +82,31 @@ impl<'a> Judge<'a> {
         sources: &[Source],
         target: &Target,
         wanted: impl Fn(&str, &str) -> bool,
+    ) -> Result<Vec<Vec<Outcome>>> {
+        if !self.pass.is_all() {
+            return self.judge_one_pass(sources, target, &wanted);
+        }
+        let mut outcomes = vec![Vec::<Outcome>::new(); sources.len()];
+        for judge in self.for_each_pass()? {
+            let judged = judge.judge_one_pass(sources, target, &wanted)?;
+            for (kept, mut judged) in outcomes.iter_mut().zip(judged) {
+                // What cannot be read is the same for every pass.
+                let unread = kept.iter().filter(|it| is_unread(it));
+                let unread: HashSet<_> = unread.map(|it| (&it.function, &it.reason)).collect();
+                judged.retain(|it| {
+                    !it.is_untouched() && !unread.contains(&(&it.function, &it.reason))
+                });
+                kept.extend(judged);
+            }
+        }
+        Ok(outcomes)
+    }
+
+    fn judge_one_pass(
+        &self,
+        sources: &[Source],
+        target: &Target,
+        wanted: &impl Fn(&str, &str) -> bool,
     ) -> Result<Vec<Vec<Outcome>>> {
         let mut files: Vec<Documents> = sources.iter().map(|it| Documents::split(it.mir)).collect();
         let is_empty: Vec<bool> = files.iter().map(|file| file.functions.is_empty()).collect();
@@ -108,28 +158,38 @@ impl<'a> Judge<'a> {
     ) -> Result<Vec<Outcome>> {
         let mir = self.llc.in_our_numbers(source.mir);
         let file = Reader::of_input(Source { mir: &mir, ..source }, target, self.llc.release());
+        self.judge_read(&file, functions, answers, verifier)
+    }
+
+    pub(crate) fn judge_read(
+        &self,
+        file: &Reader,
+        functions: &[Document],
+        answers: Vec<Answer>,
+        verifier: Option<&Llc>,
+    ) -> Result<Vec<Outcome>> {
         // Only the mismatches wait, so that a large file's functions are never all in memory.
         let begin = |(function, answer)| {
-            let run = FunctionRun::new(function, answer, &file, &self.pass, &self.normalizer);
+            let run = FunctionRun::new(function, answer, file, &self.pass, &self.normalizer);
             match check::in_memory(&run) {
-                Some(checks) => (Some(self.conclude(run, checks, &file)), None),
+                Some(checks) => (Some(self.conclude(run, checks, file)), None),
                 None => (None, Some(run)),
             }
         };
         let (early, waiting): (Vec<_>, Vec<_>) =
             functions.par_iter().zip(answers).map(begin).unzip();
         let waiting: Vec<FunctionRun> = waiting.into_iter().flatten().collect();
-        let checks = mismatch::check(&waiting, &file, verifier)?;
+        let checks = mismatch::check(&waiting, file, verifier)?;
         let late =
-            waiting.into_par_iter().zip(checks).map(|(run, it)| self.conclude(run, it, &file));
+            waiting.into_par_iter().zip(checks).map(|(run, it)| self.conclude(run, it, file));
         let mut late = late.collect::<Vec<_>>().into_iter();
         Ok(early.into_iter().filter_map(|outcome| outcome.or_else(|| late.next())).collect())
     }
 
     fn conclude(&self, run: FunctionRun, checks: Checks, file: &Reader) -> Outcome {
         let (normalizer, release) = (&self.normalizer, self.llc.version);
-        let replayed = Replayed::of(&run, &self.departures, &self.pass, normalizer);
-        let FunctionRun { name, answer, texts, input, outputs } = run;
+        let replayed = Replayed::of(&run, &self.departures, normalizer);
+        let FunctionRun { name, answer, texts, input, outputs, .. } = run;
         let decided = decide(checks, name, input.as_ref(), file);
         let gpu = input.map(|input| input.subtarget);
         drop(outputs);
@@ -144,4 +204,8 @@ impl<'a> Judge<'a> {
         let matcher = Matcher { outcome: &outcome, replayed, release, file, normalizer };
         Outcome { known: matcher.find(&self.known_faults).map(|it| it.id.clone()), ..outcome }
     }
+}
+
+pub(crate) fn is_unread(outcome: &Outcome) -> bool {
+    matches!(outcome.verdict, Verdict::Rejected | Verdict::Unsupported)
 }

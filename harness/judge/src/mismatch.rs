@@ -57,7 +57,7 @@ fn both_sides(run: &FunctionRun, theirs: &Reader, ours: &Reader) -> Checks {
     }
     let model = run.texts.rust.as_ref().or(run.texts.input.as_ref());
     if let Some((model, printed)) = model.zip(run.texts.llc.as_ref()) {
-        llc = check::with_fields(llc, model, printed);
+        llc = check::with_fields(llc, &run.pass, model, printed);
     }
     let unknown = theirs.iter().flat_map(Function::unknown_names).map(str::to_owned).collect();
     Checks { llc, rust, sides_agree: false, unknown }

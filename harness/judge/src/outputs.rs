@@ -14,6 +14,7 @@ use crate::reader::{Reader, Unreadable};
 /// One run of the pass on one function, by both sides.
 pub(crate) struct FunctionRun<'a> {
     pub name: &'a str,
+    pub pass: Pass,
     /// Its output has moved to `texts`.
     pub answer: Answer,
     pub texts: Texts,
@@ -68,6 +69,7 @@ impl<'a> FunctionRun<'a> {
         texts.input.get_or_insert_with(|| normalizer.text(written.text.to_owned()));
         FunctionRun {
             name,
+            pass: *pass,
             answer,
             texts,
             input,

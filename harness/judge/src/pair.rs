@@ -13,6 +13,7 @@ use crate::decide::decide;
 use crate::normalize::Normalizer;
 use crate::outputs::text_of;
 use crate::panics;
+use crate::pass::Pass;
 use crate::reader::{Reader, Source};
 use crate::reason::Reason;
 
@@ -59,7 +60,7 @@ fn check_pair(
         true => CheckResult::unchanged(),
         false => check::output(&input, &output, Side::Llc, Effort::Full),
     };
-    let mut result = check::with_fields(result, &before, after);
+    let mut result = check::with_fields(result, &Pass::SI_FOLD_OPERANDS, &before, after);
     if result.fault.is_none() && result.reason.is_none() {
         result.reason =
             changed_attribute([(inputs, &input), (outputs, &output)]).map(Reason::AttributesDiffer);

@@ -38,10 +38,14 @@ impl<'a> Reader<'a> {
         Reader { source, target, release, reading: Reading::AnyRelease, module }
     }
 
+    /// For text that a pass made, which llc has not read again and completed.
+    pub(crate) fn of_printed(source: Source<'a>, target: &'a Target, release: Release) -> Self {
+        Reader { reading: Reading::AsPrinted, ..Reader::of_input(source, target, release) }
+    }
+
     /// A reader of what a pass made of this input.
     pub(crate) fn of_output(&self, source: Source<'a>) -> Self {
-        let reader = Reader::of_input(source, self.target, self.release);
-        Reader { reading: Reading::AsPrinted, ..reader }
+        Reader::of_printed(source, self.target, self.release)
     }
 
     /// Printed functions under this text's IR, whose attributes may name another GPU.

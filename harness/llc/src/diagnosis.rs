@@ -37,6 +37,12 @@ pub(crate) fn diagnose(run: &Finished, pass: PassInfo) -> (Failure, Place) {
     (Failure { verifier_errors, stack, log, construct, ..Failure::new(kind, reason) }, place)
 }
 
+/// The pass that llc died in and the function that it was at, by their names.
+pub(crate) fn running(log: &str) -> Option<(&str, String)> {
+    let (_, [pass, function]) = RUNNING.captures(log)?.extract();
+    Some((pass, unquoted(function).into()))
+}
+
 fn construct(stderr: &str) -> Option<Box<str>> {
     const MAX_CHARS: usize = 60;
     let found = POINTED_AT.captures(stderr)?;

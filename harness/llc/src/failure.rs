@@ -1,5 +1,7 @@
 //! What went wrong in a run of llc.
 
+use crate::pass_info::PassInfo;
+
 /// Why llc gave no output.
 #[derive(Clone, Debug, Default)]
 pub struct Failure {
@@ -41,6 +43,11 @@ impl Failure {
 
     pub(crate) fn unknown_to_llc(reason: impl Into<String>) -> Failure {
         Failure { is_unknown_to_llc: true, ..Failure::new(FailureKind::Refused, reason) }
+    }
+
+    pub(crate) fn not_run(pass: PassInfo) -> Failure {
+        let name = pass.argument;
+        Failure::unknown_to_llc(format!("llc's pipeline does not run {name} on SSA machine code"))
     }
 
     /// The parser of IR says what it expected, and not what it found.

@@ -8,9 +8,9 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use difftest_amdgpu::Release;
 use difftest_results::{LlcInfo, Target, Version};
-use difftest_system::process::{self, Ending, Finished, Limits};
+use difftest_system::process::{self, Ending, Finished, Limits, Logged};
 
-use crate::pass_info::PassInfo;
+use crate::pipeline::Pipeline;
 
 /// For `--version`, where the caller sets no time limit.
 const PROBE_TIME: Duration = Duration::from_secs(30);
@@ -41,8 +41,8 @@ pub struct Llc {
 #[derive(Debug, Default)]
 pub(crate) struct Probed {
     pub class_numbers: OnceLock<HashMap<String, u32>>,
-    /// How often the pipeline runs a pass, for each set of options.
-    pub pass_runs: Mutex<HashMap<(PassInfo, Vec<String>), usize>>,
+    /// For each set of options. None if llc does not print it.
+    pub pipelines: Mutex<HashMap<Vec<String>, Option<Arc<Pipeline>>>>,
 }
 
 impl Llc {
@@ -127,17 +127,29 @@ impl Llc {
 
     /// Runs llc with `args` on `input`, which it reads from standard input.
     pub fn run(&self, args: &[String], input: &[u8]) -> Result<Finished> {
-        // Symbolizing a stack takes seconds, and the exported names are printed without it.
-        let mut command = duct::cmd(&self.path, args).env("LLVM_DISABLE_SYMBOLIZATION", "1");
-        if self.has_huge_pages {
-            command = command.env(HUGE_PAGES.0, HUGE_PAGES.1);
-        }
-        let run = process::capture(&command, input, self.limits)
+        let run = process::capture(&self.command(args), input, self.limits)
             .with_context(|| format!("cannot run {}", self.path.display()))?;
-        match run.stderr.lines().find_map(|line| line.strip_prefix(WRITE_FAILED)) {
-            Some(cause) => bail!("llc {}: {cause}", process::temporary_folder_error()),
-            None => Ok(run),
-        }
+        check_room(&run.stderr).map(|()| run)
+    }
+
+    /// The same, with standard error left in a file.
+    pub(crate) fn run_with_log(&self, args: &[String], input: &[u8]) -> Result<Logged> {
+        process::capture_with_log(&self.command(args), input, self.limits)
+            .with_context(|| format!("cannot run {}", self.path.display()))
+    }
+
+    fn command(&self, args: &[String]) -> duct::Expression {
+        // Symbolizing a stack takes seconds, and the exported names are printed without it.
+        let command = duct::cmd(&self.path, args).env("LLVM_DISABLE_SYMBOLIZATION", "1");
+        if self.has_huge_pages { command.env(HUGE_PAGES.0, HUGE_PAGES.1) } else { command }
+    }
+}
+
+/// A full disk is no verdict on llc.
+pub(crate) fn check_room(stderr: &str) -> Result<()> {
+    match stderr.lines().find_map(|line| line.strip_prefix(WRITE_FAILED)) {
+        Some(cause) => bail!("llc {}: {cause}", process::temporary_folder_error()),
+        None => Ok(()),
     }
 }
 

@@ -121,8 +121,7 @@ impl Summary {
     pub(crate) fn record(&mut self, outcome: &Outcome) -> Option<usize> {
         self.passes.insert(outcome.pass.clone());
         *self.verdicts.entry(outcome.verdict).or_default() += 1;
-        let untouched = outcome.verdict == Verdict::Match && outcome.llc_hash == outcome.input_hash;
-        if !untouched {
+        if !outcome.is_untouched() {
             *self.checked.entry(outcome.checked).or_default() += 1;
         }
         for key in &outcome.left_out {

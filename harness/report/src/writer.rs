@@ -6,7 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
 use difftest_results::file::Encoder;
-use difftest_results::{Baseline, Outcome, Run, Side, Spool, Status, Verdict};
+use difftest_results::{Baseline, Outcome, Run, Side, Spool, Status};
 use difftest_system::process;
 use rayon::prelude::*;
 
@@ -120,7 +120,7 @@ fn drop_routine_texts(outcome: &mut Outcome, run_size: usize) {
     let changed = outcome.change.as_ref().is_some_and(|it| it.moved || it.status == Status::Fixed);
     let input = outcome.text(Side::Input);
     let large = run_size > SMALL_RUN || input.is_some_and(|text| text.raw.len() > SMALL_FUNCTION);
-    if outcome.verdict == Verdict::Match && !changed && large {
+    if outcome.is_routine() && !changed && large {
         outcome.texts = None;
     }
 }

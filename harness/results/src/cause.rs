@@ -23,6 +23,12 @@ impl Outcome {
             Verdict::Crash => {
                 self.own_frames().next().map(|it| format!("in {}", without_arguments(it)))
             }
+            // Without a second output, every change is a difference and only the doubt is telling.
+            Verdict::Differs if !self.has_rust_side() => None,
+            Verdict::Equivalent if !self.has_rust_side() => Some(match self.is_untouched() {
+                true => "the pass changed nothing".to_owned(),
+                false => "the change passes the checks".to_owned(),
+            }),
             Verdict::Differs | Verdict::Equivalent => texts.and_then(disagreement),
             _ => None,
         };

@@ -88,8 +88,10 @@ pub struct Respelled {
 }
 
 /// What a stored result that names no pass is about.
+const DEFAULT_PASS: &str = "si-fold-operands";
+
 fn default_pass() -> String {
-    "si-fold-operands".to_owned()
+    DEFAULT_PASS.to_owned()
 }
 
 /// A run of a pass as `-stop-before` takes it.
@@ -129,6 +131,21 @@ impl Outcome {
         let name =
             plain::line(if self.function.is_empty() { "(whole file)" } else { &self.function });
         if self.instance == 0 { name } else { format!("{name} (run {})", self.instance + 1) }
+    }
+
+    /// Whether the pass changed nothing, and nothing is wrong with that.
+    pub fn is_untouched(&self) -> bool {
+        !self.verdict.is_finding(false) && self.llc_hash == self.input_hash
+    }
+
+    /// Whether it is of the default pass, which alone has a Rust implementation.
+    pub fn has_rust_side(&self) -> bool {
+        self.pass == DEFAULT_PASS
+    }
+
+    /// Whether it is the best that its pass can get, and so not worth its texts in a large run.
+    pub fn is_routine(&self) -> bool {
+        self.verdict == if self.has_rust_side() { Verdict::Match } else { Verdict::Equivalent }
     }
 
     /// What tells it from the other results of its file and target.

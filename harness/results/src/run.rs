@@ -117,6 +117,7 @@ pub enum SkipReason {
     NoClang,
     AfterFinding,
     NotLowered,
+    GenericPasses,
 }
 
 impl SkipReason {
@@ -134,6 +135,9 @@ impl SkipReason {
                 "a later run of the pass has no sound input, after a finding in an earlier one"
             }
             Self::NotLowered => "llc cannot lower the file as far as a run of the pass",
+            Self::GenericPasses => {
+                "GlobalISel's generic passes are not checked; those after them are"
+            }
         }
     }
 

@@ -83,23 +83,43 @@ pub struct Finished {
 /// An error means that it could not be started, that the temporary folder is full, or that the
 /// user interrupted us.
 pub fn capture(command: &duct::Expression, input: &[u8], limits: Limits) -> Result<Finished> {
-    let (stdin, stdout, stderr) =
+    let Logged { ending, stdout, log } = capture_with_log(command, input, limits)?;
+    let mut stderr = if ending == Ending::Flooded { String::new() } else { read_back(log)? };
+    stderr.truncate(stderr.trim_end_matches('\0').len());
+    Ok(Finished { ending, stdout, stderr })
+}
+
+/// A run whose standard error stays on disk, since it may not fit in memory.
+#[derive(Debug)]
+pub struct Logged {
+    pub ending: Ending,
+    pub stdout: String,
+    /// A short one is padded with NULs.
+    pub log: File,
+}
+
+/// [`capture`], without reading standard error.
+pub fn capture_with_log(
+    command: &duct::Expression,
+    input: &[u8],
+    limits: Limits,
+) -> Result<Logged> {
+    let (stdin, stdout, mut log) =
         (scratch_file(input)?, scratch_file(b"")?, scratch_file(&RESERVE)?);
     let command =
-        command.stdin_file(stdin).stdout_file(stdout.try_clone()?).stderr_file(stderr.try_clone()?);
+        command.stdin_file(stdin).stdout_file(stdout.try_clone()?).stderr_file(log.try_clone()?);
     let ending = supervise(&command, limits)?;
-    let size = stdout.metadata()?.len().max(stderr.metadata()?.len());
+    log.rewind()?;
+    let size = stdout.metadata()?.len().max(log.metadata()?.len());
     if limits.output.is_some_and(|limit| size >= limit) {
-        return Ok(Finished { ending: Ending::Flooded, stdout: "".into(), stderr: "".into() });
+        return Ok(Logged { ending: Ending::Flooded, stdout: String::new(), log });
     }
     if !ending.is_success() {
         // It may have failed for want of room, or have had none to say why. Its files still
         // hold what they took.
         scratch_file(&RESERVE)?;
     }
-    let mut stderr = read_back(stderr)?;
-    stderr.truncate(stderr.trim_end_matches('\0').len());
-    Ok(Finished { ending, stdout: read_back(stdout)?, stderr })
+    Ok(Logged { ending, stdout: read_back(stdout)?, log })
 }
 
 /// Runs `command` to its end, with whatever redirections it has.

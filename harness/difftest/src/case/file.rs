@@ -5,7 +5,10 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use difftest_amdgpu::is_amdgpu_triple;
-use difftest_llc::{Clang, Inputs, Kernel, Language, PassInfo, PassRunner};
+use difftest_judge::Judge;
+use difftest_llc::{
+    Clang, Failure, Inputs, Kernel, Language, PassInfo, PassRunner, Program, Trace, Untraced,
+};
 use difftest_results::{CaseKind, DEFAULT_TRIPLE, SkipReason, Target, hash, is_known_gpu};
 use difftest_system::files;
 use include_dir::{Dir, include_dir};
@@ -183,14 +186,40 @@ impl Case {
 
     /// The input of each run of the pass. A program is compiled and lowered, which may fail.
     pub(crate) fn inputs(&self, runner: PassRunner, clang: &Clang) -> Result<Inputs> {
-        match self {
-            Case::Mir(text) => Ok(Inputs { runs: vec![text.clone()], ..Inputs::default() }),
-            Case::Kernel(kernel) => match clang.compile(kernel, runner.target)? {
-                Ok(ir) => runner.lower(ir.as_bytes(), Vec::new()),
-                Err(failure) => Ok(Inputs { failure: Some(failure), ..Inputs::default() }),
-            },
-            _ => runner.lower(self.bytes(), self.lowering_options(runner.pass, runner.target)),
+        if let Case::Mir(text) = self {
+            return Ok(Inputs { runs: vec![text.clone()], ..Inputs::default() });
         }
+        match self.program(runner, clang)? {
+            Ok(program) => program.inputs(runner.pass),
+            Err(failure) => Ok(Inputs { failure: Some(failure), ..Inputs::default() }),
+        }
+    }
+
+    /// A program's way through llc's pipeline, as far as `judge` needs it.
+    pub(crate) fn trace<'a>(
+        &'a self,
+        judge: &Judge<'a>,
+        target: &'a Target,
+        clang: &Clang,
+    ) -> Result<Result<Trace<'a>, Untraced>> {
+        match self.program(judge.runner(target), clang)? {
+            Ok(program) => program.trace((!judge.pass.is_all()).then_some(judge.pass.info)),
+            Err(failure) => Ok(Err(failure.into())),
+        }
+    }
+
+    fn program<'a>(
+        &'a self,
+        PassRunner { llc, pass, target }: PassRunner<'a>,
+        clang: &Clang,
+    ) -> Result<Result<Program<'a>, Failure>> {
+        let (ir, options) = match self {
+            Case::Kernel(kernel) => {
+                (clang.compile(kernel, target)?.map(|ir| ir.into_bytes().into()), Vec::new())
+            }
+            _ => (Ok(self.bytes().into()), self.lowering_options(pass, target)),
+        };
+        Ok(ir.map(|ir| Program::new(llc, target, ir, options)))
     }
 
     fn lowering_options(&self, pass: PassInfo, target: &Target) -> Vec<String> {

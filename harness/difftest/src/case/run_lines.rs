@@ -60,7 +60,12 @@ impl RunLines {
 
 /// Whether any RUN line names the pass, even one that cannot be read.
 pub(super) fn mention(text: &str, pass: &str) -> bool {
-    directives(text, "RUN:").any(|line| line.contains(pass))
+    directives(text, "RUN:").any(|line| names(line, pass))
+}
+
+/// `postra-machine-sink` does not name `machine-sink`.
+fn names(text: &str, pass: &str) -> bool {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && !"-_".contains(c)).any(|word| word == pass)
 }
 
 /// The text after `keyword` on each line where only comment marks come before it.
@@ -140,7 +145,7 @@ fn is_program(word: &str, program: &str) -> bool {
 }
 
 fn invocation(args: &[String], pass: &str) -> Invocation {
-    let names_pass = args.iter().any(|arg| arg.contains(pass));
+    let names_pass = args.iter().any(|arg| names(arg, pass));
     let mut invocation = Invocation { names_pass, ..Invocation::default() };
     let mut args = args.iter();
     while let Some(arg) = args.next() {

@@ -7,9 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use anyhow::Result;
-use difftest_judge::{Judge, JudgedProgram, Source};
+use difftest_judge::{Judge, Source};
 use difftest_llc::{Clang, Inputs, Llc, PassRunner};
-use difftest_results::{Outcome, Skipped, Target};
+use difftest_results::{Outcome, SkipReason, Skipped, Target};
 use difftest_system::process;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
@@ -55,7 +55,8 @@ pub struct Done {
     pub skipped: Vec<Skipped>,
 }
 
-/// Judges everything in `plan`, and gives `record` the results of each file and target.
+/// Judges everything in `plan`, and gives `record` the results. Each call has those of one file
+/// under one target, or some of them.
 pub fn execute(
     plan: &Plan,
     judge: &Judge,
@@ -80,7 +81,7 @@ pub fn execute(
         let mut skipped = Vec::new();
         while let Some(job) = jobs.get(next.fetch_add(1, Ordering::Relaxed)) {
             let worker = Worker { selection: plan.selection, judge, toolchain, target: job.target };
-            worker.run(&job.files, &mut skipped)?.into_iter().try_for_each(record)?;
+            worker.run(&job.files, &mut skipped, &record)?;
             progress.inc(job.cost());
             progress.set_message(format!("{} functions", count.load(Ordering::Relaxed)));
         }
@@ -124,31 +125,78 @@ struct Worker<'a> {
 }
 
 impl Worker<'_> {
-    /// The results of each file.
-    fn run(&self, files: &[&PlannedFile], skipped: &mut Vec<Skipped>) -> Result<Vec<Vec<Outcome>>> {
-        let (mut texts, mut outcomes) = (Vec::new(), Vec::new());
+    fn run(
+        &self,
+        files: &[&PlannedFile],
+        skipped: &mut Vec<Skipped>,
+        record: &impl Fn(Vec<Outcome>) -> Result<()>,
+    ) -> Result<()> {
+        let mut texts = Vec::new();
         for file in files {
-            match file.found.read(self.selection.config) {
-                Ok(Case::Mir(text)) => texts.push((&file.name, text)),
+            let name = &file.name;
+            let reason = match file.found.read(self.selection.config) {
+                Ok(Case::Mir(text)) => {
+                    texts.push((name, text));
+                    continue;
+                }
                 Ok(program) => {
-                    let judged = self.run_program(&file.name, &program)?;
-                    outcomes.push(judged.outcomes);
-                    skipped.extend(judged.skipped.map(|reason| reason.of(&file.name)));
+                    let hash = program.program_hash(self.toolchain.clang);
+                    let record = |mut outcomes: Vec<Outcome>| {
+                        outcomes.iter_mut().for_each(|it| it.program_hash.clone_from(&hash));
+                        record(outcomes)
+                    };
+                    match self.judge.pass.has_rust_side() {
+                        true => self.run_alone(name, &program, record)?,
+                        false => self.run_pipeline(name, &program, record)?,
+                    }
                 }
-                Err(error) if self.selection.wants(&file.name, "") => {
+                Err(error) if self.selection.wants(name, "") => {
                     let reason = format!("cannot read the file: {error:#}");
-                    outcomes.push(vec![self.judge.rejected_file(&file.name, self.target, &reason)]);
+                    record(vec![self.judge.rejected_file(name, self.target, &reason)])?;
+                    continue;
                 }
-                Err(_) => {}
-            }
+                Err(_) => continue,
+            };
+            skipped.extend(reason.map(|reason| reason.of(name)));
+        }
+        if texts.is_empty() {
+            return Ok(());
         }
         let sources: Vec<Source> = texts.iter().map(|(name, mir)| Source { name, mir }).collect();
         let wanted = |file: &str, function: &str| self.selection.wants(file, function);
-        outcomes.extend(self.judge.judge_all(&sources, self.target, wanted)?);
-        Ok(outcomes)
+        self.judge.judge_all(&sources, self.target, wanted)?.into_iter().try_for_each(record)
     }
 
-    fn run_program(&self, name: &str, case: &Case) -> Result<JudgedProgram> {
+    /// Judges what the pass does in the pipeline. Returns why something was not judged.
+    fn run_pipeline(
+        &self,
+        name: &str,
+        case: &Case,
+        record: impl Fn(Vec<Outcome>) -> Result<()>,
+    ) -> Result<Option<SkipReason>> {
+        let wanted = |function: &str| self.selection.wants(name, function);
+        match case.trace(self.judge, self.target, self.toolchain.clang)? {
+            Ok(trace) => {
+                self.judge.judge_trace(name, &trace, wanted, record)?;
+                Ok(trace.pipeline().is_global_isel().then_some(SkipReason::GenericPasses))
+            }
+            Err(untraced) => {
+                let outcome = self.judge.judge_untraced(name, self.target, untraced);
+                if !wanted(&outcome.function) {
+                    return Ok(Some(SkipReason::NotLowered));
+                }
+                record(vec![outcome]).map(|()| None)
+            }
+        }
+    }
+
+    /// The Rust pass starts from text, so llc's has to as well: its order of uses depends on that.
+    fn run_alone(
+        &self,
+        name: &str,
+        case: &Case,
+        record: impl Fn(Vec<Outcome>) -> Result<()>,
+    ) -> Result<Option<SkipReason>> {
         let Toolchain { clang, llc } = self.toolchain;
         let runner = self.judge.runner(self.target);
         let mut inputs = case.inputs(PassRunner { llc, ..runner }, clang)?;
@@ -156,13 +204,11 @@ impl Worker<'_> {
             inputs = case.inputs(runner, clang)?;
         }
         if is_only_declarations(&inputs) {
-            return Ok(JudgedProgram::default());
+            return Ok(None);
         }
         let wanted = |function: &str| self.selection.wants(name, function);
-        let mut judged = self.judge.judge_program(name, &inputs, self.target, wanted)?;
-        let program_hash = case.program_hash(clang);
-        judged.outcomes.iter_mut().for_each(|it| it.program_hash.clone_from(&program_hash));
-        Ok(judged)
+        let judged = self.judge.judge_program(name, &inputs, self.target, wanted)?;
+        record(judged.outcomes).map(|()| judged.skipped)
     }
 }
 

@@ -38,6 +38,11 @@ impl Selection<'_> {
         self.filter.is_none_or(|filter| filter.is_match(file) || filter.is_match(function))
     }
 
+    /// Any file is a test of some pass.
+    fn takes_every_file(&self) -> bool {
+        self.all || self.pass.is_all()
+    }
+
     /// The error for a run with nothing to do.
     pub fn no_cases(&self, skipped: &[Skipped]) -> String {
         let advice = match (self.filter, skipped) {
@@ -52,7 +57,7 @@ impl Selection<'_> {
                     first.reason
                 )
             }
-            (None, []) if self.all => {
+            (None, []) if self.takes_every_file() => {
                 "give a folder that has .mir, .ll, .bc, .cl or .hip files".to_owned()
             }
             (None, []) => format!(
@@ -109,6 +114,7 @@ impl<'a> Plan<'a> {
 
         let mut fingerprint = Xxh3::new();
         fingerprint.update(selection.config.canonical.as_bytes());
+        fingerprint.update(selection.pass.info.argument.as_bytes());
         for file in &files {
             fingerprint.update(format!("{:?}", (&file.name, file.hash, &file.targets)).as_bytes());
         }
@@ -165,7 +171,10 @@ impl PlannedFile {
                 return selection.wants(&file.name, "").then_some(file);
             }
         };
-        if !(file.found.is_named || selection.all || case.names_pass(selection.pass.info)) {
+        if !(file.found.is_named
+            || selection.takes_every_file()
+            || case.names_pass(selection.pass.info))
+        {
             passed_over.fetch_add(1, Ordering::Relaxed);
             return None;
         }
@@ -177,7 +186,7 @@ impl PlannedFile {
             }
             file.can_share = can_share_llc(&documents);
         }
-        let lines = if selection.all { Lines::All } else { Lines::ForThePass };
+        let lines = if selection.takes_every_file() { Lines::All } else { Lines::ForThePass };
         match case.targets(selection.pass.info, lines, selection.fallback) {
             Ok(targets) => (file.targets, file.skipped) = (Ok(targets.runs), targets.skipped),
             Err(error) if error.is::<NoTarget>() && !file.found.is_named => {

@@ -18,11 +18,18 @@ use crate::pass::Pass;
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct KnownFault {
     pub id: String,
+    /// The one pass that it excuses, as `-run-pass` takes it.
+    #[serde(default = "default_pass")]
+    pub pass: String,
     pub cause: String,
     pub case: String,
     /// A fault can change its kind between releases, or come and go.
     #[serde(rename = "symptom")]
     symptoms: Vec<Symptom>,
+}
+
+fn default_pass() -> String {
+    Pass::SI_FOLD_OPERANDS.info.argument.to_owned()
 }
 
 #[derive(Debug, Deserialize)]
@@ -66,7 +73,7 @@ impl Pattern {
 
 impl KnownFault {
     pub(crate) fn affects(&self, pass: &Pass, release: Version) -> bool {
-        pass.info == Pass::SI_FOLD_OPERANDS.info && self.symptoms_in(release).next().is_some()
+        pass.covers(&self.pass) && self.symptoms_in(release).next().is_some()
     }
 
     pub(super) fn symptoms_in(&self, release: Version) -> impl Iterator<Item = &Symptom> {

@@ -9,7 +9,6 @@ use difftest_results::Text;
 use crate::normalize::Normalizer;
 use crate::outputs::{FunctionRun, Outputs, departures};
 use crate::panics;
-use crate::pass::Pass;
 
 /// What the Rust pass can tell about a function on which llc did something else.
 #[derive(Debug, Default)]
@@ -35,12 +34,7 @@ pub(crate) enum Tracing {
 
 impl Replayed {
     /// `listed` are the departures of the llc's listed faults.
-    pub(crate) fn of(
-        run: &FunctionRun,
-        listed: &[Step],
-        pass: &Pass,
-        normalizer: &Normalizer,
-    ) -> Self {
+    pub(crate) fn of(run: &FunctionRun, listed: &[Step], normalizer: &Normalizer) -> Self {
         let (Outputs::Mismatch { departures: met, .. }, Some(input)) = (&run.outputs, &run.input)
         else {
             return Replayed::default();
@@ -50,7 +44,7 @@ impl Replayed {
             return Replayed { departures: met, ..Replayed::default() };
         }
         let replay = |faults: &[Step]| {
-            let (output, replay) = pass.run(input, faults)?;
+            let (output, replay) = run.pass.run(input, faults)?;
             Some((replay, normalizer.text(print_function(&output, Style::Full))))
         };
         let is_theirs =

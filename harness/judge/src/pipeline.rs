@@ -1,0 +1,125 @@
+//! Judging the passes of llc's own pipeline on a program, one after another.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use difftest_llc::{Answer, FailureKind, Step, Trace, Untraced};
+use difftest_mir::{Document, Documents, Style, print_function};
+use difftest_results::{Blame, Outcome, Target, Verdict};
+
+use crate::judge::{Judge, is_unread};
+use crate::reader::{Reader, Source};
+
+/// The functions of one step are judged so many at a time, to bound the memory that they take.
+const MAX_FUNCTIONS: usize = 250;
+
+impl Judge<'_> {
+    /// Gives `record` the outcomes of each run that this judge covers, in the pipeline's order.
+    /// Where llc fails in another pass on the way, that pass has the outcome.
+    pub fn judge_trace(
+        &self,
+        name: &str,
+        trace: &Trace,
+        wanted: impl Fn(&str) -> bool,
+        mut record: impl FnMut(Vec<Outcome>) -> Result<()>,
+    ) -> Result<()> {
+        for (at, run) in trace.runs().iter().enumerate() {
+            let mut names: Vec<&str> = match self.pass.covers(run.pass.argument) {
+                true if self.pass.is_all() => trace.changed_at(at).collect(),
+                true => trace.functions_at(at).collect(),
+                false => trace.failed_at(at).collect(),
+            };
+            names.retain(|name| wanted(name));
+            let judge = self.for_pass(run.pass);
+            let mut record = |mut outcomes: Vec<Outcome>| {
+                outcomes.retain(|it| !(self.pass.is_all() && it.is_untouched()));
+                for outcome in &mut outcomes {
+                    outcome.instance = run.instance;
+                    outcome.left_out.extend(trace.left_out().iter().cloned());
+                }
+                record(outcomes)
+            };
+            let mut again = HashSet::new();
+            for names in names.chunks(MAX_FUNCTIONS) {
+                let mut step = trace.step(at, &names.iter().copied().collect())?;
+                again.extend(step.left.drain());
+                let outcomes = judge.judge_step(name, trace.target(), step)?;
+                let (unsure, sure): (Vec<_>, _) =
+                    outcomes.into_iter().partition(|it| judge.needs_real_mir(it));
+                again.extend(unsure.into_iter().map(|it| it.function));
+                record(sure)?;
+            }
+            if !again.is_empty() {
+                let step = trace.printed_step(at, &again.iter().map(String::as_str).collect())?;
+                record(judge.judge_step(name, trace.target(), step)?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A conviction never rests on a dump, and neither does a dispute with the Rust pass.
+    fn needs_real_mir(&self, outcome: &Outcome) -> bool {
+        outcome.blame.is_some()
+            || is_unread(outcome)
+            || self.pass.has_rust_side() && outcome.verdict == Verdict::Differs
+    }
+
+    fn judge_step(&self, name: &str, target: &Target, step: Step) -> Result<Vec<Outcome>> {
+        let Step { input, mut answers, left } = step;
+        let file = Reader::of_printed(Source { name, mir: &input }, target, self.llc.release());
+        let functions = Documents::split(&input).functions;
+        reprint_fixed_stack(&file, &functions, &mut answers);
+        let mut outcomes = self.judge_read(&file, &functions, answers, None)?;
+        let mut left = Vec::from_iter(left);
+        left.sort();
+        let reason = "llc does not print the function when it is stopped before the pass";
+        let unprinted = |function| Outcome {
+            function,
+            blame: None,
+            ..self.rejected_file(name, target, reason)
+        };
+        outcomes.extend(left.into_iter().map(unprinted));
+        Ok(outcomes)
+    }
+
+    /// The one row for a program that never came to the passes on SSA form.
+    pub fn judge_untraced(&self, name: &str, target: &Target, untraced: Untraced) -> Outcome {
+        let Untraced { failure, culprit } = untraced;
+        let mut outcome = self.rejected_file(name, target, &failure.reason);
+        (outcome.verdict, outcome.blame) = match failure.kind {
+            FailureKind::Refused => {
+                (Verdict::Rejected, outcome.blame.filter(|_| !failure.is_unknown_to_llc))
+            }
+            FailureKind::Invalid => (Verdict::Invalid, Some(Blame::Llc)),
+            FailureKind::Crashed | FailureKind::OutOfMemory => (Verdict::Crash, Some(Blame::Llc)),
+            FailureKind::TimedOut => (Verdict::Timeout, Some(Blame::Llc)),
+        };
+        if let Some((run, function)) = culprit {
+            (outcome.pass, outcome.instance) = (run.pass.argument.to_owned(), run.instance);
+            if outcome.verdict != Verdict::Rejected {
+                (outcome.function, outcome.stack) = (function, failure.stack.into());
+            }
+        }
+        Outcome { log: Some(failure.log).filter(|log| !log.is_empty()), ..outcome }
+    }
+}
+
+/// Reading and printing a function numbers its fixed stack objects anew. That happens to the input,
+/// so it has to happen to the output too.
+fn reprint_fixed_stack(input: &Reader, functions: &[Document], answers: &mut [Answer]) {
+    let outputs = functions
+        .iter()
+        .zip(answers)
+        .filter_map(|(it, answer)| Some((it, answer.output.as_mut()?)));
+    let outputs: Vec<_> = outputs.filter(|it| it.1.contains("\nfixedStack:\n")).collect();
+    if outputs.is_empty() {
+        return;
+    }
+    let mir = input.module_of(outputs.iter().map(|it| it.1.as_str()));
+    let reader = input.of_output(Source { name: "llc's output", mir: &mir });
+    for (function, output) in outputs {
+        if let Ok(read) = reader.function(&function.name) {
+            *output = print_function(&read, Style::Full);
+        }
+    }
+}
