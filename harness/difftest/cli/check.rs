@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use difftest::{Case, Config, Lines, Pass, Source, Targets, judge_pair};
+use difftest::{Case, Config, Lines, Pass, Source, Targets};
 use difftest_amdgpu::Release;
 use difftest_llc::dialect::release_that_printed;
 use difftest_report::Writer;
-use difftest_results::{Run, RunKind, parse_release};
+use difftest_results::{DEFAULT_PASS, Run, RunKind, parse_release};
 
-use crate::options::TargetOptions;
+use crate::options::{TargetOptions, named_pass};
 use crate::status::Status;
 
 const EXAMPLES: &str = "\
@@ -24,6 +24,10 @@ pub(crate) struct Args {
     before: PathBuf,
     /// The same functions, rewritten
     after: PathBuf,
+    /// The pass that did it, whose RUN line then comes first, and which may set its own fields
+    #[arg(long, value_name = "NAME", value_parser = Pass::named, hide_default_value = true)]
+    #[arg(default_value = DEFAULT_PASS)]
+    pass: Pass,
     /// Where the report goes
     #[arg(long, value_name = "DIR", default_value = "reports/check")]
     out: PathBuf,
@@ -38,6 +42,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn execute(args: Args) -> Result<Status> {
+    ensure!(!args.pass.is_all(), "a pair is the work of one pass; give --pass its name");
     let config = Config::load(args.config.as_deref())?;
     let (before, after) = (read_mir(&args.before, &config)?, read_mir(&args.after, &config)?);
     let (before_name, after_name) =
@@ -45,7 +50,7 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
     let printer = release_that_printed(&after).or_else(|| release_that_printed(&before));
     let fallback = args.target.target(args.llvm.unwrap_or_default())?;
     let case = Case::Mir(before.clone());
-    let targets = case.targets(Pass::SI_FOLD_OPERANDS.info, Lines::ForThePass, fallback.as_ref());
+    let targets = case.targets(args.pass.info, Lines::ForThePass, fallback.as_ref());
     let targets = targets.and_then(Targets::at_least_one).with_context(|| before_name.clone())?;
     let target = &targets[0];
     let has_gpu =
@@ -65,14 +70,15 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
 
     let pair =
         [(&before_name, &before), (&after_name, &after)].map(|(name, mir)| Source { name, mir });
-    let outcomes = judge_pair(pair, target, release, &config.normalizer);
+    let outcomes = args.pass.judge_pair(pair, target, release, &config.normalizer);
     ensure!(!outcomes.is_empty(), "{before_name} has no machine function");
     difftest_system::process::check_interrupt()?;
     let writer = Writer::create(&args.out)?;
     writer.add(outcomes)?;
     let mut flags = fallback.map(|target| target.flags()).unwrap_or_default();
     flags.extend(args.llvm.map(|release| format!("--llvm={}", release.major())));
-    let run = Run { kind: RunKind::Check, after: Some(after_name), flags, notes, ..Run::default() };
+    let (pass, after) = (named_pass(args.pass), Some(after_name));
+    let run = Run { kind: RunKind::Check, pass, after, flags, notes, ..Run::default() };
     let summary = writer.finish(run, None)?;
     Ok(Status::after_printing(&summary))
 }

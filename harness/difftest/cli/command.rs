@@ -8,12 +8,12 @@ use difftest_amdgpu::Release;
 use difftest_system::process;
 
 use crate::status::Status;
-use crate::{bisect, check, completions, fetch, fold, fuzz, merge, options, reduce, run};
+use crate::{bisect, check, completions, explain, fetch, fold, fuzz, merge, options, reduce, run};
 
 /// Differential testing of LLVM's AMDGPU si-fold-operands pass.
 ///
 /// Runs llc and a Rust implementation of the pass on each case, checks both outputs against the
-/// input, and writes a report.
+/// input, and writes a report. With --pass, it checks any other pass on SSA machine code.
 #[derive(Parser)]
 #[command(name = "difftest", version = version(), args_conflicts_with_subcommands = true)]
 #[command(after_help = run::EXAMPLES)]
@@ -26,6 +26,8 @@ pub(crate) struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Name the first pass that gets a program wrong
+    Explain(explain::Args),
     /// Run the Rust pass alone on a MIR file, and print what llc would
     Fold(fold::Args),
     /// Judge any rewrite of SSA machine code against its input
@@ -56,6 +58,7 @@ impl Cli {
     pub(crate) fn execute(self) -> Result<Status> {
         match self.command {
             None => interruptible(run::execute, self.run),
+            Some(Command::Explain(args)) => interruptible(explain::execute, args),
             Some(Command::Fold(args)) => fold::execute(args),
             Some(Command::Check(args)) => interruptible(check::execute, args),
             Some(Command::Merge(args)) => interruptible(merge::execute, args),

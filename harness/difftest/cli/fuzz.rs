@@ -13,7 +13,7 @@ use difftest_report::Writer;
 use difftest_results::{Run, RunKind, Target};
 use difftest_system::{process, shell};
 
-use crate::options::{PassOption, Settings, TargetOptions};
+use crate::options::{PassOption, Settings, TargetOptions, named_pass};
 use crate::reduce::reproducer;
 use crate::status::Status;
 
@@ -121,6 +121,7 @@ impl Args {
         let run = Run {
             kind: RunKind::Fuzz,
             llc: Some(llc.info(self.llc.as_deref())),
+            pass: named_pass(self.pass.pass),
             strict: self.strict,
             flags: self.settings.flags(),
             notes,
@@ -133,6 +134,7 @@ impl Args {
     fn repetition(&self, seed: u64, count: u64, target: Option<Target>) -> String {
         let mut words = vec![format!("--seed={seed}"), format!("--count={count}")];
         words.extend(self.llc.iter().map(|llc| format!("--llc={}", llc.display())));
+        words.extend(named_pass(self.pass.pass).map(|pass| format!("--pass={pass}")));
         words.extend(self.strict.then(|| "--strict".to_owned()));
         words.extend(self.settings.flags());
         words.extend(target.iter().flat_map(Target::flags));

@@ -4,6 +4,7 @@ mod bisect;
 mod check;
 mod command;
 mod completions;
+mod explain;
 mod fetch;
 mod fold;
 mod fuzz;

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use difftest::{Config, Pass, find_llc};
 use difftest_amdgpu::{Release, is_amdgpu_triple};
 use difftest_llc::{Clang, Llc};
-use difftest_results::Target;
+use difftest_results::{DEFAULT_PASS, Target};
 use difftest_system::process::Limits;
 
 const TARGET_FLAGS: [&str; 4] = ["-mtriple", "-march", "-mcpu", "-mattr"];
@@ -113,15 +113,13 @@ impl ClangOptions {
 pub(crate) struct PassOption {
     /// The pass to test, as llc's -run-pass takes it, or `all` for every pass on SSA machine code
     #[arg(long, value_name = "NAME", value_parser = Pass::named)]
-    #[arg(default_value = Pass::SI_FOLD_OPERANDS.info.argument)]
+    #[arg(default_value = DEFAULT_PASS)]
     pub pass: Pass,
 }
 
-impl PassOption {
-    /// The option as a word for a command that repeats a result.
-    pub(crate) fn flag(&self) -> Option<String> {
-        (!self.pass.has_rust_side()).then(|| format!("--pass={}", self.pass.info.argument))
-    }
+/// What a run's results say of `--pass`.
+pub(crate) fn named_pass(pass: Pass) -> Option<String> {
+    Some(pass.info.argument).filter(|&it| it != DEFAULT_PASS).map(str::to_owned)
 }
 
 /// What is needed to start llc.

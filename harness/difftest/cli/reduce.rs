@@ -106,8 +106,10 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
 fn announce(outcome: &Outcome, others: usize) {
     let blame = outcome.blame.map(|blame| format!(", blamed on {blame}")).unwrap_or_default();
     let cause = outcome.cause().unwrap_or_default();
-    let line =
-        format!("{} ({}): {}{blame}: {cause}", outcome.function, outcome.target, outcome.verdict);
+    let pass =
+        if outcome.has_rust_side() { String::new() } else { format!(" under {}", outcome.pass) };
+    let (function, target, verdict) = (&outcome.function, &outcome.target, outcome.verdict);
+    let line = format!("{function}{pass} ({target}): {verdict}{blame}: {cause}");
     anstream::eprintln!("reducing {}", plain::line(&line));
     if others > 0 {
         anstream::eprintln!("the case has {others} more with a finding; --function chooses");

@@ -11,7 +11,9 @@ use difftest_results::{Baseline, Run, Shard, Target};
 use difftest_system::plain;
 use regex::Regex;
 
-use crate::options::{ClangOptions, PassOption, Settings, TargetOptions, any_later_release};
+use crate::options::{
+    ClangOptions, PassOption, Settings, TargetOptions, any_later_release, named_pass,
+};
 use crate::status::Status;
 
 pub(crate) const EXAMPLES: &str = "\
@@ -19,6 +21,8 @@ Examples:
   difftest --llc build/bin/llc                       the bundled cases
   difftest --llc 21.1.8 llvm/test/CodeGen/AMDGPU     LLVM's tests of the pass, under a release
   difftest kernel.hip -mcpu=gfx942                   a program of your own
+  difftest kernel.ll --pass all                      every pass on SSA machine code
+  difftest explain kernel.hip -mcpu=gfx942           which pass gets a program wrong
   difftest --llc new/llc --against old/llc           what a patch changes
   difftest --baseline last-night/results.json        fail only on what is new
 
@@ -114,19 +118,23 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
 impl Args {
     fn describe(&self, plan: &Plan, judge: &Judge, fallback: Option<&Target>) -> Run {
         let mut flags = self.settings.flags();
-        flags.extend(self.pass.flag());
         flags.extend(self.clang.flags());
         flags.extend(self.all.then(|| "--all".to_owned()));
         flags.extend(fallback.iter().flat_map(|target| target.flags()));
         Run {
             llc: Some(judge.llc.info(self.llc.as_deref())),
+            pass: named_pass(judge.pass),
             strict: self.strict,
             bundled: self.paths.is_empty(),
             flags,
             filter: self.filter.as_ref().map(Regex::to_string),
             shard: self.shard,
             fingerprint: plan.fingerprint.clone(),
-            known_faults: judge.known_faults.iter().map(|fault| fault.listed()).collect(),
+            known_faults: judge
+                .known_faults
+                .iter()
+                .map(|fault| fault.listed(judge.llc.version))
+                .collect(),
             skipped: plan.skipped.clone(),
             passed_over: plan.passed_over,
             notes: plan.warnings(judge.llc.release()),

@@ -20,6 +20,7 @@
 pub mod bisect;
 mod case;
 mod config;
+pub mod explain;
 pub mod fuzz;
 pub mod reduce;
 pub mod run;

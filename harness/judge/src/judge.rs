@@ -47,15 +47,23 @@ impl<'a> Judge<'a> {
     }
 
     /// A judge for each pass that this one covers.
-    pub fn for_each_pass(&self) -> Result<Vec<Self>> {
+    pub(crate) fn for_each_pass(&self) -> Result<Vec<Self>> {
         if !self.pass.is_all() {
             return Ok(vec![self.clone()]);
         }
         Ok(self.llc.pipeline()?.ssa_passes().map(|pass| self.for_pass(pass)).collect())
     }
 
+    /// The judge of the one pass that an outcome of this judge is about.
+    pub fn for_outcome(&self, outcome: &Outcome) -> Result<Self> {
+        if outcome.pass == self.pass.info.argument {
+            return Ok(self.clone());
+        }
+        Ok(self.for_pass(Pass::named(&outcome.pass)?.in_llc(self.llc)?.info))
+    }
+
     /// The judge of one pass that this one covers.
-    pub fn for_pass(&self, pass: PassInfo) -> Self {
+    pub(crate) fn for_pass(&self, pass: PassInfo) -> Self {
         let faults = self.known_faults.iter().copied();
         Judge::with_faults(Pass::of(pass), self.llc, self.normalizer, faults)
     }

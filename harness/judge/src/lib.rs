@@ -30,6 +30,7 @@ mod program;
 mod quick;
 mod reader;
 mod reason;
+mod source_line;
 
 pub use judge::Judge;
 pub use known::KnownFault;

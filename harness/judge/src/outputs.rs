@@ -57,7 +57,10 @@ impl<'a> FunctionRun<'a> {
         let (mut texts, mut input) = (Texts { llc, ..Texts::default() }, None);
         let outputs = panics::catch(|| {
             let read = reader.function(name).map(|function| &*input.insert(function));
-            texts.input = read.as_ref().ok().map(|it| text_of(it, &texts, normalizer));
+            // An input is printed to look like the outputs, unless llc printed it and they are llc's.
+            let needs_printing = pass.has_rust_side() || !reader.is_of_printed();
+            let printable = read.as_ref().ok().filter(|_| needs_printing);
+            texts.input = printable.map(|it| text_of(it, &texts, normalizer));
             match (read, &answer.failure) {
                 (read, Some(it)) if it.kind == FailureKind::Refused => refused(it, read, reader),
                 (Err(_), _) if texts.llc.as_ref().is_some_and(says_not_ssa) => Outputs::NotSsa,

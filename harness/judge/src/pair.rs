@@ -19,31 +19,47 @@ use crate::reason::Reason;
 
 /// One outcome for each function that either text has.
 pub fn judge_pair(
-    [before, after]: [Source; 2],
+    pair: [Source; 2],
     target: &Target,
     release: Release,
     normalizer: &Normalizer,
 ) -> Vec<Outcome> {
-    let mut seen = HashSet::new();
-    let functions = [before, after].into_iter().flat_map(|it| Documents::split(it.mir).functions);
-    let names: Vec<String> =
-        functions.map(|it| it.name).filter(|it| seen.insert(it.clone())).collect();
-    let inputs = Reader::of_input(before, target, release);
-    let outputs = inputs.of_output(after);
-    let judge = |name: &String| {
-        let mut texts = Texts::default();
-        let checks = panics::catch(|| {
-            check_pair(name, [&inputs, &outputs], normalizer, &mut texts)
-                .unwrap_or_else(|it| Checks::of_llc(*it))
-        });
-        decide(checks.unwrap_or_else(Checks::panicked), name, None, &inputs).with_texts(texts)
-    };
-    names.par_iter().map(judge).collect()
+    Pass::SI_FOLD_OPERANDS.judge_pair(pair, target, release, normalizer)
+}
+
+impl Pass {
+    /// [`judge_pair`] for the work of this pass, which may set the fields that it is there to set.
+    pub fn judge_pair(
+        &self,
+        [before, after]: [Source; 2],
+        target: &Target,
+        release: Release,
+        normalizer: &Normalizer,
+    ) -> Vec<Outcome> {
+        let mut seen = HashSet::new();
+        let functions =
+            [before, after].into_iter().flat_map(|it| Documents::split(it.mir).functions);
+        let names: Vec<String> =
+            functions.map(|it| it.name).filter(|it| seen.insert(it.clone())).collect();
+        let inputs = Reader::of_input(before, target, release);
+        let outputs = inputs.of_output(after);
+        let judge = |name: &String| {
+            let mut texts = Texts::default();
+            let checks = panics::catch(|| {
+                check_pair(name, self, [&inputs, &outputs], normalizer, &mut texts)
+                    .unwrap_or_else(|it| Checks::of_llc(*it))
+            });
+            let decided = decide(checks.unwrap_or_else(Checks::panicked), name, None, &inputs);
+            Outcome { pass: self.info.argument.to_owned(), ..decided }.with_texts(texts)
+        };
+        names.par_iter().map(judge).collect()
+    }
 }
 
 /// An error says why the two cannot be compared. `texts` gets those that can be read.
 fn check_pair(
     name: &str,
+    pass: &Pass,
     [inputs, outputs]: [&Reader; 2],
     normalizer: &Normalizer,
     texts: &mut Texts,
@@ -60,7 +76,7 @@ fn check_pair(
         true => CheckResult::unchanged(),
         false => check::output(&input, &output, Side::Llc, Effort::Full),
     };
-    let mut result = check::with_fields(result, &Pass::SI_FOLD_OPERANDS, &before, after);
+    let mut result = check::with_fields(result, pass, &before, after);
     if result.fault.is_none() && result.reason.is_none() {
         result.reason =
             changed_attribute([(inputs, &input), (outputs, &output)]).map(Reason::AttributesDiffer);

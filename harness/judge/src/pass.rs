@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use difftest_fold::{Replay, Step, Trace};
 use difftest_llc::{Llc, PassInfo};
 use difftest_mir::Function;
+use difftest_results::{ALL_PASSES, DEFAULT_PASS};
 
 use crate::panics;
 
@@ -18,12 +19,12 @@ pub struct Pass {
 impl Pass {
     /// The default, and the only pass with a Rust implementation.
     pub const SI_FOLD_OPERANDS: Pass = Pass {
-        info: PassInfo { argument: "si-fold-operands", name: "SI Fold Operands" },
+        info: PassInfo { argument: DEFAULT_PASS, name: "SI Fold Operands" },
         implementation: Some(difftest_fold::replay),
     };
 
     /// Every machine pass from instruction selection's output to the end of SSA form.
-    pub const ALL: Pass = Pass::of_llc("all", "all");
+    pub const ALL: Pass = Pass::of_llc(ALL_PASSES, ALL_PASSES);
 
     /// The pass that `-run-pass` takes `argument` for, or [`Pass::ALL`] for `all`. Whether an llc
     /// has it, and what its messages call it, is for [`Pass::in_llc`] to say.

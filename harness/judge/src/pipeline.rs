@@ -6,9 +6,11 @@ use anyhow::Result;
 use difftest_llc::{Answer, FailureKind, Step, Trace, Untraced};
 use difftest_mir::{Document, Documents, Style, print_function};
 use difftest_results::{Blame, Outcome, Target, Verdict};
+use rayon::prelude::*;
 
 use crate::judge::{Judge, is_unread};
 use crate::reader::{Reader, Source};
+use crate::source_line;
 
 /// The functions of one step are judged so many at a time, to bound the memory that they take.
 const MAX_FUNCTIONS: usize = 250;
@@ -67,9 +69,13 @@ impl Judge<'_> {
     fn judge_step(&self, name: &str, target: &Target, step: Step) -> Result<Vec<Outcome>> {
         let Step { input, mut answers, left } = step;
         let file = Reader::of_printed(Source { name, mir: &input }, target, self.llc.release());
-        let functions = Documents::split(&input).functions;
-        reprint_fixed_stack(&file, &functions, &mut answers);
+        let Documents { ir, functions } = Documents::split(&input);
+        if self.pass.has_rust_side() {
+            reprint(&file, &functions, &mut answers);
+        }
         let mut outcomes = self.judge_read(&file, &functions, answers, None)?;
+        let ir = ir.map_or("", |it| it.text);
+        outcomes.iter_mut().for_each(|it| it.source = source_line::of(it, ir));
         let mut left = Vec::from_iter(left);
         left.sort();
         let reason = "llc does not print the function when it is stopped before the pass";
@@ -104,22 +110,16 @@ impl Judge<'_> {
     }
 }
 
-/// Reading and printing a function numbers its fixed stack objects anew. That happens to the input,
-/// so it has to happen to the output too.
-fn reprint_fixed_stack(input: &Reader, functions: &[Document], answers: &mut [Answer]) {
-    let outputs = functions
-        .iter()
-        .zip(answers)
-        .filter_map(|(it, answer)| Some((it, answer.output.as_mut()?)));
-    let outputs: Vec<_> = outputs.filter(|it| it.1.contains("\nfixedStack:\n")).collect();
-    if outputs.is_empty() {
-        return;
-    }
-    let mir = input.module_of(outputs.iter().map(|it| it.1.as_str()));
-    let reader = input.of_output(Source { name: "llc's output", mir: &mir });
-    for (function, output) in outputs {
-        if let Ok(read) = reader.function(&function.name) {
+/// Reading a function numbers its blocks and its fixed stack objects anew. The Rust output has been
+/// through that, so llc's has to go through it too.
+fn reprint(input: &Reader, functions: &[Document], answers: &mut [Answer]) {
+    let mir = input.module_of(answers.iter().filter_map(|it| it.output.as_deref()));
+    let outputs = input.of_output(Source { name: "llc's output", mir: &mir });
+    functions.par_iter().zip(answers).for_each(|(function, answer)| {
+        if let Some((output, read)) =
+            answer.output.as_mut().zip(outputs.function(&function.name).ok())
+        {
             *output = print_function(&read, Style::Full);
         }
-    }
+    });
 }

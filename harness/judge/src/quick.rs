@@ -3,6 +3,8 @@
 //! Where both sides print the same, the interpreter has only a few trials. That finds a fault
 //! sooner than looking hard at each function. Whatever is not plainly a match is judged in full.
 
+use std::cmp::Reverse;
+
 use anyhow::Result;
 use difftest_fold::StepKind;
 use difftest_llc::Answer;
@@ -17,8 +19,32 @@ use crate::reader::{Reader, Source};
 use crate::{outputs, panics};
 
 impl Judge<'_> {
-    /// One entry for each function of the source, in its order. A match has no outcome.
+    /// One entry for each function of the source, in its order. A match has no outcome. Of several
+    /// passes, the one with the most to report gives it.
     pub fn quick_check(&self, source: Source, target: &Target) -> Result<Vec<Option<Outcome>>> {
+        let interest = |outcome: &Option<Outcome>| {
+            outcome
+                .as_ref()
+                .map(|it| (it.verdict.is_finding(false), it.known.is_none(), Reverse(it.verdict)))
+        };
+        let mut kept = Vec::new();
+        for judge in self.for_each_pass()? {
+            let outcomes = judge.quick_check_one_pass(source, target)?;
+            kept.resize(outcomes.len(), None);
+            for (kept, outcome) in kept.iter_mut().zip(outcomes) {
+                if interest(&outcome) > interest(kept) {
+                    *kept = outcome;
+                }
+            }
+        }
+        Ok(kept)
+    }
+
+    fn quick_check_one_pass(
+        &self,
+        source: Source,
+        target: &Target,
+    ) -> Result<Vec<Option<Outcome>>> {
         let (file, mir) = (Documents::split(source.mir), self.llc.in_our_numbers(source.mir));
         let answers = self.runner(target).run(&file)?;
         let reader = Reader::of_input(Source { mir: &mir, ..source }, target, self.llc.release());

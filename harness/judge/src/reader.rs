@@ -48,6 +48,10 @@ impl<'a> Reader<'a> {
         Reader::of_printed(source, self.target, self.release)
     }
 
+    pub(crate) fn is_of_printed(&self) -> bool {
+        self.reading == Reading::AsPrinted
+    }
+
     /// Printed functions under this text's IR, whose attributes may name another GPU.
     pub(crate) fn module_of<'b>(&self, functions: impl IntoIterator<Item = &'b str>) -> String {
         let ir =

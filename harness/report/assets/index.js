@@ -1,14 +1,14 @@
 // The index's table. Only one screenful of rows is ever built, so the size of the run hardly shows.
 // The filters live in the address, so that a filtered view can be linked to.
 
-/** @typedef {{verdict: string, blame: string, checked: string, tag: string[], cause: string, rank: number}} Kind */
+/** @typedef {{pass: string, verdict: string, blame: string, checked: string, tag: string[], cause: string, rank: number}} Kind */
 /** @typedef {[name: string, kind: number, instructions: string, page?: string]} StoredRow */
 /** @typedef {{batches: [file: string, target: string, rows: StoredRow[]][], kinds: Kind[]}} Data */
 /** @typedef {{file: string, target: string, stored: StoredRow, kind: Kind, text: string}} Row */
 
 addEventListener("DOMContentLoaded", () => {
   const STEP = 200;
-  const FACETS = /** @type {const} */ (["verdict", "blame", "checked", "tag", "cause"]);
+  const FACETS = /** @type {const} */ (["verdict", "pass", "blame", "checked", "tag", "cause"]);
 
   /** @param {string} id */
   const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -27,6 +27,7 @@ addEventListener("DOMContentLoaded", () => {
   );
   rows.sort((a, b) => a.kind.rank - b.kind.rank);
   let matching = rows;
+  const showsPasses = document.getElementById("passes") !== null;
 
   /**
    * @param {string} tag
@@ -48,6 +49,7 @@ addEventListener("DOMContentLoaded", () => {
       "",
       element("td", "", element("span", `pill ${kind.verdict}`, kind.verdict)),
       element("td", "", link, ...kind.tag.map((tag) => element("span", "tag", tag))),
+      ...(showsPasses ? [element("td", "", kind.pass)] : []),
       ...[file, target.replace(/-m\w+=/g, ""), kind.blame, kind.checked].map((text) => element("td", "", text)),
       element("td", "number", instructions),
     );
@@ -88,7 +90,7 @@ addEventListener("DOMContentLoaded", () => {
   for (const facet of FACETS.filter((it) => it !== "cause")) {
     const values = [...new Set(kinds.flatMap((kind) => kind[facet]))].filter(Boolean).sort();
     field(facet).append(...values.map((value) => new Option(value)));
-    field(facet).hidden = values.length === 0;
+    field(facet).hidden = values.length === 0 || (facet === "pass" && !showsPasses);
   }
   form.addEventListener("input", writeAddress);
   form.addEventListener("submit", (event) => event.preventDefault());

@@ -1,7 +1,7 @@
 //! Commands for the reader to paste into a shell.
 
 use difftest_amdgpu::Change;
-use difftest_results::{CaseKind, LlcInfo, Outcome, Run, Target, Verdict, Version};
+use difftest_results::{ALL_PASSES, CaseKind, LlcInfo, Outcome, Run, Target, Verdict, Version};
 use difftest_system::shell;
 
 pub(crate) struct Command {
@@ -13,7 +13,8 @@ pub(crate) struct Command {
 pub(crate) fn for_outcome(outcome: &Outcome, run: &Run) -> Vec<Command> {
     let file = path(&outcome.file);
     let Some(llc) = &run.llc else {
-        let flags = || run.flags.iter().map(String::as_str);
+        let pass = run.pass.as_ref().map(|pass| format!("--pass={pass}"));
+        let flags = || run.flags.iter().chain(&pass).map(String::as_str);
         let check = |after| {
             shell::join(["difftest", "check", &file, &path(after)].into_iter().chain(flags()))
         };
@@ -26,18 +27,52 @@ pub(crate) fn for_outcome(outcome: &Outcome, run: &Run) -> Vec<Command> {
         commands.push(Command { purpose: "llc alone", text: llc_alone(outcome, llc, &file) });
     }
     let reducible = outcome.verdict.is_finding(false) && outcome.verdict != Verdict::Rejected;
-    if reducible && !outcome.function.is_empty() {
-        let function = format!("--function={}", outcome.function);
-        let target = format!("--target={}", outcome.target);
-        let start = ["difftest", "reduce", &file, "--llc", &llc.name, &function, &target];
-        let flags = run.flags.iter().map(String::as_str).filter(|&flag| flag != "--all");
-        let text = shell::join(start.into_iter().chain(flags).chain(["-o", "reduced.mir"]));
-        commands.push(Command { purpose: "Reduce", text });
+    if reducible && has_input(outcome) && !outcome.function.is_empty() {
+        commands.push(reduce(outcome, run, llc));
     }
     commands
 }
 
+pub(crate) fn reduce(outcome: &Outcome, run: &Run, llc: &LlcInfo) -> Command {
+    let function = format!("--function={}", outcome.function);
+    // The flags of `explain` are its one target.
+    let target = run.pipeline.is_empty().then(|| format!("--target={}", outcome.target));
+    let start = ["difftest", "reduce", &path(&outcome.file), "--llc", &llc.name, &function];
+    let words =
+        start.map(str::to_owned).into_iter().chain(target).chain(flags_for_one_pass(outcome, run));
+    Command {
+        purpose: "Reduce",
+        text: shell::join(words.chain(["-o".into(), "reduced.mir".into()])),
+    }
+}
+
+/// `good` is a release to start from.
+pub(crate) fn bisect(outcome: &Outcome, run: &Run, llc: &LlcInfo, good: &str) -> Command {
+    let function = format!("--function={}", outcome.function);
+    let start =
+        ["difftest", "bisect", &path(&outcome.file), "--good", good, "--bad", &llc.name, &function];
+    let words = start.map(str::to_owned).into_iter().chain(flags_for_one_pass(outcome, run));
+    Command { purpose: "Bisect", text: shell::join(words) }
+}
+
+pub(crate) fn explain(outcome: &Outcome, run: &Run, llc: &LlcInfo) -> String {
+    let start =
+        ["difftest", "explain", &path(&outcome.file), "--llc", &llc.name].map(str::to_owned);
+    let settings = run.flags.iter().filter(|it| it.starts_with("--") && *it != "--all").cloned();
+    shell::join(
+        start.into_iter().chain(settings).chain(Target::from_flags(&outcome.target).flags()),
+    )
+}
+
+fn flags_for_one_pass(outcome: &Outcome, run: &Run) -> impl Iterator<Item = String> {
+    let pass = (!outcome.has_rust_side()).then(|| format!("--pass={}", outcome.pass));
+    run.flags.iter().filter(|&flag| flag != "--all").cloned().chain(pass)
+}
+
 fn rerun(outcome: &Outcome, run: &Run, llc: &LlcInfo, file: &str) -> String {
+    if !run.pipeline.is_empty() {
+        return explain(outcome, run, llc);
+    }
     let filter = exactly(&outcome.function);
     let mut words = vec!["difftest"];
     words.extend((!run.bundled).then_some(file));
@@ -46,6 +81,7 @@ fn rerun(outcome: &Outcome, run: &Run, llc: &LlcInfo, file: &str) -> String {
         words.extend(["--filter", &filter]);
     }
     words.extend(run.flags.iter().map(String::as_str));
+    words.extend(run.pass.iter().flat_map(|pass| ["--pass", pass]));
     words.extend(run.strict.then_some("--strict"));
     let other = run.comparison.as_ref().filter(|other| other.baseline.is_none());
     if let Some(other) = other.and_then(|other| other.llc.as_ref()) {
@@ -59,13 +95,24 @@ fn llc_alone(outcome: &Outcome, llc: &LlcInfo, file: &str) -> String {
     let is_old = llc.version.parse().is_ok_and(|it: Version| !it.surely_has(Change::GpuInTriple));
     let target = if is_old { target.as_amdgcn() } else { target }.flags();
     let llc = shell::join([&llc.path].into_iter().chain(&target));
-    let pass = format!("-run-pass={} -verify-machineinstrs -o -", outcome.pass);
-    if CaseKind::is_program(file) {
+    let pass = if outcome.pass == ALL_PASSES { "none" } else { &outcome.pass };
+    let pass = format!("-run-pass={} -verify-machineinstrs -o -", shell::quote(pass));
+    if CaseKind::is_program(file) && !outcome.has_rust_side() {
+        let stop = has_input(outcome).then(|| format!("-stop-after={}", outcome.pass_instance()));
+        let flags =
+            stop.into_iter().chain(["-verify-machineinstrs", "-o", "-", file].map(String::from));
+        format!("{llc} {}", shell::join(flags))
+    } else if CaseKind::is_program(file) {
         let stop = outcome.pass_instance();
         format!("{llc} -stop-before={stop} -o - {} | {llc} -x mir {pass}", shell::quote(file))
     } else {
         format!("{llc} {pass} {}", shell::quote(file))
     }
+}
+
+/// A crash before the passes on SSA form leaves no MIR.
+pub(crate) fn has_input(outcome: &Outcome) -> bool {
+    outcome.has_rust_side() || outcome.input_hash.is_some()
 }
 
 /// A pattern that matches only `name`.

@@ -76,6 +76,10 @@ pub(crate) fn lines(outcome: &Outcome, run: &Run) -> Vec<String> {
         lines.push(format!("actual   {}", example.actual));
         lines.extend(example.notes.iter().cloned());
     }
+    if let Some(source) = &outcome.source {
+        lines.push(format!("source   {source}"));
+        lines.extend(source.text.iter().map(|text| format!("         {text}")));
+    }
     if matches!(outcome.verdict, Verdict::Rejected | Verdict::Unsupported) {
         // The first paragraph is the error, with its place and its text underlined.
         let log = outcome.log.iter().flat_map(|log| log.lines());

@@ -48,7 +48,8 @@ impl Junit {
     }
 
     pub(crate) fn push(&mut self, batch: &[Outcome], run: &Run) -> Result<()> {
-        let test = |it: &Outcome| Test { name: it.title(), finding: Finding::of(it, run) };
+        let test =
+            |it: &Outcome| Test { name: it.title_with_pass(), finding: Finding::of(it, run) };
         let tests: Vec<_> = batch.iter().map(test).collect();
         let findings = || tests.iter().filter_map(|test| test.finding.as_ref());
         let failures = findings().filter(|finding| finding.fails).count();

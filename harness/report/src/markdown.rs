@@ -41,7 +41,7 @@ fn write_groups(summary: &Summary, category: Category, out: &mut impl Write) -> 
         let (key, smallest) = (&group.key, &group.examples[0]);
         let flaky = if group.flaky > 0 { " (flaky)" } else { "" };
         let blame = key.blame.map_or(String::new(), |blame| blame.to_string());
-        let cause = code(key.known.as_ref().unwrap_or(&key.cause));
+        let cause = code(&summary.with_pass(&key.pass, key.known.as_ref().unwrap_or(&key.cause)));
         let example = format!("{} in {}", code(&smallest.function), code(&smallest.file));
         writeln!(
             out,
@@ -62,7 +62,8 @@ fn write_moved(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
         "### llc's output moved\n\n| function | file | verdict | length |\n|---|---|---|---|"
     )?;
     for moved in summary.most_moved.iter().take(MAX_ROWS) {
-        let (function, file) = (code(&moved.example.function), code(&moved.example.file));
+        let function = code(&summary.with_pass(&moved.example.pass, &moved.example.function));
+        let file = code(&moved.example.file);
         let lost = if moved.lost_fold { ", **lost fold**" } else { "" };
         let length = wording::movement(moved);
         writeln!(out, "| {function} | {file} | {}{lost} | {length} |", moved.verdict)?;

@@ -88,6 +88,7 @@ fn mismatch(a: &Run, b: &Run, has_new_baseline: bool) -> Option<&'static str> {
     let checks = [
         (a.difftest == b.difftest, "different versions of difftest wrote them"),
         (llc(a) == llc(b), "they tested a different llc"),
+        (a.pass == b.pass, "their --pass differs"),
         (a.strict == b.strict, "only one has --strict"),
         (a.filter == b.filter, "their --filter differs"),
         (has_new_baseline || same_baseline, "their baselines differ"),

@@ -35,8 +35,11 @@ impl Reproducer<'_> {
         comment
             .extend(self.outcome.known.iter().map(|id| format!("Known as {}.", plain::line(id))));
         if !checks.is_empty() {
-            comment
-                .extend([String::new(), "The checks are what difftest's own pass prints.".into()]);
+            let meaning = match self.outcome.has_rust_side() {
+                true => "The checks are what difftest's own pass prints.",
+                false => "The check is that llc no longer prints the wrong instruction.",
+            };
+            comment.extend([String::new(), meaning.into()]);
             comment.extend(checks);
         }
         let lines = comment.iter().map(|line| format!("# {line}").trim_end().to_owned() + "\n");
@@ -84,6 +87,9 @@ impl Reproducer<'_> {
             Verdict::Crash => "crashes on this function",
             Verdict::Timeout => "runs out of time on this function",
             Verdict::Unsupported => "reads or prints something here that difftest cannot read",
+            _ if !self.outcome.has_rust_side() => {
+                "makes a change to this function that difftest's checks cannot judge"
+            }
             _ => "and difftest's own pass print different code for this function",
         };
         format!("{who} {what}")
@@ -91,15 +97,24 @@ impl Reproducer<'_> {
 
     /// Where llc ends well and is wrong, only FileCheck can make the test fail.
     fn checks(&self) -> Vec<String> {
-        let ours = self.outcome.text(Side::Rust);
-        let Some(ours) = ours.filter(|_| self.outcome.blame == Some(Blame::Llc)) else {
-            return Vec::new();
-        };
-        let check = |text: &str| {
+        let check = |directive: &str, text: &str| {
             let has_pattern = text.contains("{{") || text.contains("[[");
             let modifier = if has_pattern { "{LITERAL}" } else { "" };
-            format!("CHECK{modifier}: {}", text.trim())
+            format!("{directive}{modifier}: {}", text.trim())
         };
-        Listing::new(&ours.raw).instructions().map(|(_, line)| check(line.text)).collect()
+        match self.outcome.text(Side::Rust) {
+            _ if self.outcome.blame != Some(Blame::Llc) => Vec::new(),
+            Some(ours) => {
+                Listing::new(&ours.raw).instructions().map(|it| check("CHECK", it.1.text)).collect()
+            }
+            None => self.wrong_line().map(|line| check("CHECK-NOT", line)).into_iter().collect(),
+        }
+    }
+
+    /// The instruction that the evidence quotes, if the input does not have it too.
+    fn wrong_line(&self) -> Option<&str> {
+        let output = Listing::new(&self.outcome.text(Side::Llc)?.raw);
+        let line = output.lines[output.find_instruction(self.outcome.wrong_instruction()?)?].text;
+        (!self.outcome.text(Side::Input)?.raw.contains(line)).then_some(line)
     }
 }

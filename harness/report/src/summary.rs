@@ -6,12 +6,15 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use difftest_results::listing::Listing;
-use difftest_results::{Blame, Checked, ListedFault, Outcome, Run, Side, Verdict};
+use difftest_results::{
+    Blame, CaseKind, Checked, DEFAULT_PASS, ListedFault, Outcome, Run, RunKind, Side, Verdict,
+};
 use difftest_system::plain;
 
 use crate::category::{Category, lost_fold};
-use crate::evidence;
+use crate::explanation::Explanation;
 use crate::page_name::page_name;
+use crate::{commands, evidence};
 
 const MAX_EXAMPLES: usize = 3;
 const MAX_MOVED: usize = 200;
@@ -20,8 +23,12 @@ const MAX_MOVED: usize = 200;
 pub struct Summary {
     pub(crate) run: Run,
     pub(crate) dir: PathBuf,
-    /// Those that have results.
-    pub(crate) passes: BTreeSet<String>,
+    /// For each pass that has results, how many have each verdict.
+    pub(crate) passes: BTreeMap<String, BTreeMap<Verdict, usize>>,
+    /// Only `explain` has one.
+    pub(crate) explanation: Option<Explanation>,
+    /// The programs that a known fault gets wrong, and the command that explains the first.
+    pub(crate) wrong_programs: (BTreeSet<String>, String),
     pub(crate) verdicts: BTreeMap<Verdict, usize>,
     /// Of the functions that a pass changed.
     pub(crate) checked: BTreeMap<Checked, usize>,
@@ -47,6 +54,7 @@ pub struct Summary {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct GroupKey {
     pub category: Category,
+    pub pass: String,
     /// For a fixed finding, this and the cause are the ones that it had.
     pub verdict: Verdict,
     pub lost_fold: bool,
@@ -69,6 +77,7 @@ pub(crate) struct Group {
 
 /// Names a result, in text that is safe to print.
 pub(crate) struct Example {
+    pub pass: String,
     pub function: String,
     pub file: String,
     pub target: String,
@@ -87,12 +96,26 @@ pub(crate) struct Moved {
 
 impl Summary {
     pub(crate) fn new(run: Run, dir: &Path) -> Self {
-        Self { run, dir: dir.to_owned(), ..Self::default() }
+        Self { explanation: Explanation::of(&run), run, dir: dir.to_owned(), ..Self::default() }
     }
 
-    /// Whether the run has a finding that is neither known nor in the baseline.
+    /// Whether the run has a finding that is neither known nor in the baseline. For `explain`,
+    /// whether a pass is convicted.
     pub fn fails(&self) -> bool {
-        self.count(Category::Failing) > 0
+        match &self.explanation {
+            Some(explanation) => explanation.culprit().is_some(),
+            None => self.count(Category::Failing) > 0,
+        }
+    }
+
+    /// Whether the reader has to be told which pass each finding is about.
+    pub(crate) fn names_passes(&self) -> bool {
+        self.passes.keys().any(|pass| pass != DEFAULT_PASS)
+    }
+
+    /// A cause or a function, after its pass if that has to be told.
+    pub(crate) fn with_pass(&self, pass: &str, text: &str) -> String {
+        if self.names_passes() { format!("{pass}: {text}") } else { text.to_owned() }
     }
 
     pub(crate) fn total(&self) -> usize {
@@ -119,9 +142,15 @@ impl Summary {
 
     /// Counts a result, and returns the id of its group.
     pub(crate) fn record(&mut self, outcome: &Outcome) -> Option<usize> {
-        self.passes.insert(outcome.pass.clone());
+        *self
+            .passes
+            .entry(plain::line(&outcome.pass))
+            .or_default()
+            .entry(outcome.verdict)
+            .or_default() += 1;
+        self.explanation.iter_mut().for_each(|it| it.record(outcome));
         *self.verdicts.entry(outcome.verdict).or_default() += 1;
-        if !outcome.is_untouched() {
+        if !(outcome.is_routine() && outcome.is_untouched()) {
             *self.checked.entry(outcome.checked).or_default() += 1;
         }
         for key in &outcome.left_out {
@@ -165,6 +194,18 @@ impl Summary {
             case.file_name().is_some() && case.file_name() == Path::new(&outcome.file).file_name()
         };
         self.faults_seen.extend(outcome.known.clone());
+        let is_users =
+            self.run.kind == RunKind::Run && !self.run.bundled && self.explanation.is_none();
+        if let Some(llc) =
+            self.run.llc.as_ref().filter(|_| is_users && CaseKind::is_program(&outcome.file))
+            && Category::of(outcome, &self.run) == Category::Known
+        {
+            let (programs, command) = &mut self.wrong_programs;
+            if programs.is_empty() {
+                *command = commands::explain(outcome, &self.run, llc);
+            }
+            programs.insert(outcome.file.clone());
+        }
         for (at, fault) in self.run.known_faults.iter().enumerate().filter(|it| has_case(it.1)) {
             // A filter may have passed over the faulty function, and another finding may mask it.
             if self.run.filter.is_some() || outcome.verdict.is_finding(false) {
@@ -207,6 +248,7 @@ impl GroupKey {
         let category = Category::of(outcome, run);
         let mut key = Self {
             category,
+            pass: plain::line(&outcome.pass),
             verdict: outcome.verdict,
             lost_fold: false,
             blame: outcome.blame,
@@ -247,6 +289,7 @@ impl Example {
         let input = outcome.text(Side::Input);
         let count = || input.map(|text| Listing::new(&text.normalized).instructions().count());
         Self {
+            pass: plain::line(&outcome.pass),
             function: outcome.title(),
             file: plain::line(&outcome.file),
             target: plain::line(&outcome.target),

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use difftest_results::{Blame, Checked, LlcInfo, Outcome, Run, RunKind, Verdict};
+use difftest_results::{
+    ALL_PASSES, Blame, Checked, LlcInfo, Outcome, Run, RunKind, SkipReason, Verdict,
+};
 use difftest_system::plain;
 
 use crate::Summary;
@@ -46,12 +48,23 @@ pub(crate) fn subject(run: &Run) -> String {
         let kind = if other.baseline.is_some() { "a baseline from " } else { "" };
         format!(", against {kind}{name}")
     });
-    format!("{tested}{fuzzed}{shard}{other}")
+    let pass = match run.pass.as_deref() {
+        Some(ALL_PASSES) => ", all passes".to_owned(),
+        pass => pass.map_or(String::new(), |pass| format!(", {}", plain::line(pass))),
+    };
+    format!("{tested}{pass}{fuzzed}{shard}{other}")
 }
 
 pub(crate) fn headline(summary: &Summary) -> String {
+    if let Some(explanation) = &summary.explanation {
+        return explanation.headline();
+    }
     let noun = if summary.run.comparison.is_some() { "new finding" } else { "finding" };
-    let unit = if summary.run.kind == RunKind::Fuzz { "reduced case" } else { "function" };
+    let unit = match summary.run.kind {
+        RunKind::Fuzz => "reduced case",
+        _ if summary.run.pass.as_deref() == Some(ALL_PASSES) => "change",
+        _ => "function",
+    };
     let functions = count(summary.total(), unit);
     let mut line = match summary.count(Category::Failing) {
         0 => format!("Nothing unexpected in {functions}"),
@@ -73,12 +86,20 @@ pub(crate) fn headline(summary: &Summary) -> String {
     if !others.is_empty() {
         line += &format!(" ({})", others.join(", "));
     }
+    if !summary.wrong_programs.0.is_empty() {
+        line += &format!(
+            ", but llc compiles {} wrongly",
+            count(summary.wrong_programs.0.len(), "program")
+        );
+    }
     let rejected = summary.verdicts.get(&Verdict::Rejected).copied().unwrap_or(0);
     if summary.run.comparison.is_some() && rejected > summary.total() / 2 {
         line += &format!(", but the pass never ran on {}", grouped(rejected));
     }
     let run = &summary.run;
-    let skipped = run.skipped.len() + if run.shard.is_none() { run.passed_over } else { 0 };
+    let in_part = SkipReason::GenericPasses.text();
+    let skipped = run.skipped.iter().filter(|it| it.reason != in_part).count()
+        + if run.shard.is_none() { run.passed_over } else { 0 };
     if skipped > summary.batches && run.filter.is_none() {
         let all = grouped(skipped + summary.batches);
         line +=
@@ -97,8 +118,14 @@ pub(crate) fn blame(blame: Blame, run: &Run) -> &'static str {
     }
 }
 
-pub(crate) fn meaning(verdict: Verdict) -> &'static str {
+pub(crate) fn meaning(verdict: Verdict, has_rust_side: bool) -> &'static str {
     match verdict {
+        Verdict::Differs if !has_rust_side => {
+            "The checks can neither clear this change nor convict it."
+        }
+        Verdict::Equivalent if !has_rust_side => {
+            "The output behaves as the input does on every state tried."
+        }
         Verdict::Miscompile => "An output behaves unlike the input.",
         Verdict::Invalid => "An output fails verification or cannot be read back.",
         Verdict::Crash => "The pass crashed.",
@@ -183,7 +210,9 @@ pub(crate) fn remarks(summary: &Summary) -> Vec<String> {
             "{files} passed over, where no RUN line names the pass; --all takes them."
         ));
     }
-    if summary.later_runs > 0 {
+    if summary.run.pass.as_deref() == Some(ALL_PASSES) {
+        lines.push("A function counts once for each run of a pass that changed it.".into());
+    } else if summary.later_runs > 0 {
         let later = grouped(summary.later_runs);
         lines.push(format!(
             "A function counts once for each run of the pass; {later} are of a later run."
@@ -192,6 +221,11 @@ pub(crate) fn remarks(summary: &Summary) -> Vec<String> {
     lines.extend(tally("Left out for this llc, which does not know them", &summary.left_out));
     lines.extend(tally("Not in difftest's tables, so only carried through", &summary.unknown));
     lines.extend(summary.run.notes.iter().cloned());
+    if let (1.., command) = (summary.wrong_programs.0.len(), &summary.wrong_programs.1) {
+        lines.push(format!(
+            "A known fault is still a fault. To see what it does to your program: {command}"
+        ));
+    }
     lines.iter().map(|line| plain::escaped(line)).collect()
 }
 

@@ -1,13 +1,14 @@
 //! Comparing a run with an earlier one, or with another llc's.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
 use crate::counterpart::Counterparts;
 use crate::{
-    Blame, Change, Comparison, Counts, Outcome, Run, Spool, Status, Texts, Verdict, fields, file,
+    ALL_PASSES, Blame, Change, Comparison, Counts, Outcome, Run, Spool, Status, Texts, Verdict,
+    fields, file,
 };
 
 pub struct Baseline {
@@ -39,7 +40,7 @@ impl Baseline {
     }
 
     /// Sets the `change` of each result in one batch.
-    pub fn compare(&self, batch: &mut [Outcome], run: &Run) -> Result<()> {
+    pub fn compare(&self, batch: &mut Vec<Outcome>, run: &Run) -> Result<()> {
         let earlier = self.counterparts.find(&self.spool, batch)?;
         let took_program = |now: &Outcome| {
             earlier.iter().any(|it| {
@@ -52,6 +53,9 @@ impl Baseline {
         let version = |run: &Run| run.llc.as_ref().map(|llc| llc.version.clone());
         let setting =
             Setting { strict: run.strict, is_other_llc: version(run) != version(&self.run) };
+        if run.pass.as_deref() == Some(ALL_PASSES) {
+            batch.extend(untouched_since(&earlier, batch));
+        }
         for now in batch {
             let before = by_identity.get(&now.identity()).copied();
             let took_function = before
@@ -74,6 +78,33 @@ impl Baseline {
         }
         Ok(())
     }
+}
+
+/// Under `all`, a pass that changes nothing has no row. But where the baseline has a finding, that
+/// is how it was fixed.
+fn untouched_since(earlier: &[Outcome], batch: &[Outcome]) -> Vec<Outcome> {
+    let present: HashSet<_> = batch.iter().map(Outcome::identity).collect();
+    // After any of these, llc may not have come to the pass.
+    let stops = [Verdict::Invalid, Verdict::Crash, Verdict::Timeout, Verdict::Rejected];
+    let mut went_through: HashMap<&str, Option<&Outcome>> = HashMap::new();
+    for now in batch {
+        let other_row = went_through.entry(&now.function).or_insert(Some(now));
+        *other_row = other_row.filter(|_| !stops.contains(&now.verdict));
+    }
+    let gone = earlier
+        .iter()
+        .filter(|it| it.verdict.is_finding(false) && !present.contains(&it.identity()));
+    let row = |before: &Outcome| {
+        let now = (*went_through.get(&*before.function)?)?;
+        Some(Outcome {
+            pass: before.pass.clone(),
+            instance: before.instance,
+            program_hash: now.program_hash.clone(),
+            reason: Some("the pass no longer changes the function".to_owned()),
+            ..Outcome::new(&now.file, &now.target, &now.function, Verdict::Equivalent)
+        })
+    };
+    gone.filter_map(row).collect()
 }
 
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use crate::{Blame, Outcome, Verdict};
+use crate::{Blame, Counts, Outcome, Verdict};
 
 /// How a point stands to the two ends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,11 +64,10 @@ impl fmt::Display for Behaviour {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match (&self.fault, self.outcome.counts) {
             (Some((verdict, cause)), _) => write!(f, "{verdict} ({cause})"),
-            (None, Some(counts)) => write!(
-                f,
-                "no fault found; {} of {} instructions folded, {} left",
-                counts.folded, counts.input, counts.llc
-            ),
+            (None, Some(Counts { input, llc, folded })) => {
+                let verb = if self.outcome.has_rust_side() { "folded" } else { "rewritten" };
+                write!(f, "no fault found; {folded} of {input} instructions {verb}, {llc} left")
+            }
             (None, None) => f.write_str("no fault found"),
         }
     }

@@ -24,7 +24,9 @@ impl Outcome {
                 self.own_frames().next().map(|it| format!("in {}", without_arguments(it)))
             }
             // Without a second output, every change is a difference and only the doubt is telling.
-            Verdict::Differs if !self.has_rust_side() => None,
+            Verdict::Differs if !self.has_rust_side() => {
+                self.reason.as_ref().map(|it| generalize(&with_opcodes_only(it), self))
+            }
             Verdict::Equivalent if !self.has_rust_side() => Some(match self.is_untouched() {
                 true => "the pass changed nothing".to_owned(),
                 false => "the change passes the checks".to_owned(),
@@ -98,6 +100,12 @@ fn first_difference((a, first): (&str, &Text), (b, second): (&str, &Text)) -> Op
         (None, Some(y)) => format!("only {b} has {y}"),
         (None, None) => "the difference is not in an instruction".to_owned(),
     })
+}
+
+/// Leaves only the opcode of each instruction that is quoted.
+fn with_opcodes_only(reason: &str) -> String {
+    let part = |(at, text)| if at % 2 == 1 { listing::opcode(text).unwrap_or(text) } else { text };
+    reason.split('`').enumerate().map(part).collect::<Vec<&str>>().join("`")
 }
 
 fn without_arguments(frame: &str) -> String {

@@ -67,3 +67,22 @@ impl std::fmt::Display for Value {
         }
     }
 }
+
+/// Where in a program's source an instruction comes from.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceLine {
+    pub file: String,
+    pub line: usize,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub column: Option<usize>,
+    /// Only of a kernel that difftest compiled itself.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub text: Option<String>,
+}
+
+impl std::fmt::Display for SourceLine {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.file, self.line)?;
+        self.column.map_or(Ok(()), |column| write!(f, ":{column}"))
+    }
+}

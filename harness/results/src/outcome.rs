@@ -6,7 +6,7 @@ use difftest_system::plain;
 use serde::{Deserialize, Serialize};
 
 use crate::counts::Counts;
-use crate::evidence::{Counterexample, Problem};
+use crate::evidence::{Counterexample, Problem, SourceLine};
 use crate::fields;
 use crate::text::{Side, Text, Texts, is_default};
 
@@ -50,6 +50,9 @@ pub struct Outcome {
     pub problems: Vec<Problem>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub counterexample: Option<Box<Counterexample>>,
+    /// Of the instruction that went wrong, if the program has debug information.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub source: Option<SourceLine>,
     /// The function names on a crash's stack, innermost first, without the signal handler's.
     #[serde(default, skip_serializing_if = "is_default")]
     pub stack: Vec<String>,
@@ -88,7 +91,10 @@ pub struct Respelled {
 }
 
 /// What a stored result that names no pass is about.
-const DEFAULT_PASS: &str = "si-fold-operands";
+pub const DEFAULT_PASS: &str = "si-fold-operands";
+
+/// Stands for every pass on SSA machine code.
+pub const ALL_PASSES: &str = "all";
 
 fn default_pass() -> String {
     DEFAULT_PASS.to_owned()
@@ -131,6 +137,25 @@ impl Outcome {
         let name =
             plain::line(if self.function.is_empty() { "(whole file)" } else { &self.function });
         if self.instance == 0 { name } else { format!("{name} (run {})", self.instance + 1) }
+    }
+
+    /// The same, with the pass if that is not the default.
+    pub fn title_with_pass(&self) -> String {
+        match self.has_rust_side() {
+            true => self.title(),
+            false => format!("{} under {}", self.title(), plain::line(&self.pass)),
+        }
+    }
+
+    /// The instruction that the counterexample or a verifier quotes.
+    pub fn wrong_instruction(&self) -> Option<&str> {
+        let quoted = self.problems.iter().find_map(|it| it.instruction.as_deref());
+        self.counterexample.as_ref().map(|it| &*it.instruction).or(quoted)
+    }
+
+    /// Whether llc's pass is shown to be wrong, known fault or not.
+    pub fn convicts_llc(&self) -> bool {
+        matches!(self.blame, Some(Blame::Llc | Blame::Both)) && !self.flaky
     }
 
     /// Whether the pass changed nothing, and nothing is wrong with that.

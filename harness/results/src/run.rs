@@ -18,6 +18,12 @@ pub struct Run {
     pub seconds: f64,
     /// `check` has none.
     pub llc: Option<LlcInfo>,
+    /// What `--pass` was given, unless that is the default.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pass: Option<String>,
+    /// Only `explain` has one: the passes that it judged, in llc's order.
+    #[serde(skip_serializing_if = "is_default")]
+    pub pipeline: Vec<Stage>,
     /// Whether `equivalent` is a finding.
     pub strict: bool,
     /// The cases are the ones inside the binary, so their paths may not exist on disk.
@@ -74,6 +80,16 @@ pub struct LlcInfo {
     pub assertions: bool,
 }
 
+/// One run of a pass in llc's pipeline.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Stage {
+    pub pass: String,
+    pub instance: usize,
+    /// As llc's messages have it, such as `SI Fold Operands`.
+    pub name: String,
+}
+
 /// Shard `index` of `count`, counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Shard {
@@ -94,6 +110,11 @@ pub struct ListedFault {
     pub cause: String,
     /// The case that shows it. If that ran and no result has this fault, it no longer happens.
     pub case: String,
+    /// The first release in which it was seen, and the first after this llc in which it is gone.
+    #[serde(skip_serializing_if = "is_default")]
+    pub since: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub fixed_in: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -14,12 +14,27 @@ pub(super) type Trial = Result<Results, String>;
 pub(super) struct Results {
     /// One for each function under each target, in each run of the pass.
     pub outcomes: Vec<Outcome>,
-    /// At the older end: for each target, the input of each run of the pass.
-    pub inputs: Vec<Vec<String>>,
+    /// At the older end: what every llc is given.
+    pub inputs: Vec<PassInputs>,
     /// At the older end: the hints in a program that it does not know.
     pub left_out: BTreeSet<String>,
-    /// At the newer end: a fault that shows on its own lowering of a program, and in which run.
-    pub own_fault: Option<(String, usize)>,
+    /// At the newer end: a fault that shows on its own lowering of a program, and in which run,
+    /// as `-stop-before` takes that.
+    pub own_fault: Option<(String, String)>,
+}
+
+/// The input of each run of one pass, under one target.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct PassInputs {
+    pub target: String,
+    pub pass: String,
+    pub runs: Vec<String>,
+}
+
+impl PassInputs {
+    pub(super) fn gave(&self, outcome: &Outcome) -> bool {
+        self.target == outcome.target && self.pass == outcome.pass
+    }
 }
 
 impl Results {

@@ -5,15 +5,15 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use difftest_judge::Pass;
-use difftest_llc::{Clang, Llc, PassRunner};
+use difftest_llc::{Clang, Llc, PassInfo, PassRunner};
 use difftest_mir::Documents;
-use difftest_results::{Behaviour, EndsDiffer, Outcome, Target, pass_instance};
-use difftest_system::process::Limits;
+use difftest_results::{Behaviour, EndsDiffer, Outcome, Target};
+use difftest_system::process::{self, Limits};
 use serde::Serialize;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::history::{Results, Trial};
-use crate::case::{Case, Lines};
+use super::history::{PassInputs, Results, Trial};
+use crate::case::Case;
 use crate::config::Config;
 
 /// A case, and the pass whose behaviour on it is followed.
@@ -39,7 +39,7 @@ impl<'a> Subject<'a> {
         (config, limits): (&'a Config, Limits),
     ) -> Result<Subject<'a>> {
         let mut case = Case::read(path, config)?;
-        let targets = case.targets(pass.info, Lines::ForThePass, fallback)?.at_least_one()?;
+        let targets = case.chosen_targets(pass.info, fallback)?;
         match &case {
             Case::Mir(text) => check_functions(text, function.as_deref())?,
             Case::Kernel(kernel) => {
@@ -55,7 +55,7 @@ impl<'a> Subject<'a> {
     /// All that the results depend on, besides llc.
     pub(super) fn fingerprint(&self) -> impl Serialize {
         let targets: Vec<String> = self.targets.iter().map(Target::to_string).collect();
-        let settings = (&self.config.canonical, self.limits.time);
+        let settings = (self.pass.info.argument, &self.config.canonical, self.limits.time);
         (xxh3_64(self.case.bytes()), targets, &self.function, settings)
     }
 
@@ -64,45 +64,70 @@ impl<'a> Subject<'a> {
     }
 
     /// The input of the pass under the target of `outcome`, in its run.
-    pub(super) fn input<'s>(&'s self, older: &'s Results, outcome: &Outcome) -> &'s str {
-        let at = self.targets.iter().position(|target| target.to_string() == outcome.target);
-        &older.inputs[at.unwrap_or_default()][outcome.instance]
+    pub(super) fn input<'s>(&self, older: &'s Results, outcome: &Outcome) -> &'s str {
+        let inputs = older.inputs.iter().find(|it| it.gave(outcome));
+        inputs.map_or("", |it| &it.runs[outcome.instance])
     }
 
     /// Judges `llc` on its own lowering of the case.
     pub(super) fn lower_and_judge(&self, llc: &Llc) -> Result<Trial> {
+        let passes: Vec<PassInfo> = match self.pass.in_llc(llc) {
+            Ok(pass) if pass.is_all() => llc.pipeline()?.ssa_passes().collect(),
+            Ok(pass) => vec![pass.info],
+            Err(error) => return process::check_interrupt().map(|()| Err(error.to_string())),
+        };
         let (mut inputs, mut left_out) = (Vec::new(), BTreeSet::new());
         for target in &self.targets {
-            let runner = PassRunner { llc, pass: self.pass.info, target };
-            let mut lowered = self.case.inputs(runner, self.clang)?;
-            if let Some(failure) = lowered.failure.filter(|_| lowered.runs.is_empty()) {
+            let (count, mut failure) = (inputs.len(), None);
+            for &pass in &passes {
+                let mut lowered = self.case.inputs(PassRunner { llc, pass, target }, self.clang)?;
+                left_out.append(&mut lowered.left_out);
+                failure = failure.or(lowered.failure);
+                let (target, pass) = (target.to_string(), pass.argument.to_owned());
+                inputs.extend((!lowered.runs.is_empty()).then_some(PassInputs {
+                    target,
+                    pass,
+                    runs: lowered.runs,
+                }));
+            }
+            if let Some(failure) = failure.filter(|_| inputs.len() == count) {
                 return Ok(Err(format!("the pass never ran: {}", failure.reason)));
             }
-            left_out.append(&mut lowered.left_out);
-            inputs.push(lowered.runs);
         }
-        let results = self.judge(llc, &inputs)?;
-        Ok(Ok(Results { inputs, left_out, ..results }))
+        Ok(self.judge(llc, inputs.iter())?.map(|results| Results { inputs, left_out, ..results }))
     }
 
-    pub(super) fn judge_newer_end(&self, llc: &Llc, inputs: &[Vec<String>]) -> Result<Results> {
+    pub(super) fn judge_newer_end(&self, llc: &Llc, inputs: &[PassInputs]) -> Result<Trial> {
         let own = if self.is_ir() { self.lower_and_judge(llc)?.ok() } else { None };
         let own_fault = own.iter().flat_map(|own| &own.outcomes).find_map(|outcome| {
             let faulty = Behaviour::of(outcome).ok().filter(|it| it.verdict().is_some())?;
-            Some((format!("{} is {faulty}", outcome.function), outcome.instance))
+            Some((format!("{} is {faulty}", outcome.function), outcome.pass_instance()))
         });
-        Ok(Results { own_fault, ..self.judge(llc, inputs)? })
+        Ok(self.judge(llc, inputs.iter())?.map(|results| Results { own_fault, ..results }))
     }
 
-    /// Judges `llc` on the older end's `inputs`.
-    pub(super) fn judge(&self, llc: &Llc, inputs: &[Vec<String>]) -> Result<Results> {
-        let judge = self.config.judge(self.pass, llc);
+    /// Judges `llc` on the older end's `inputs`. It is of no use if it has none of their passes.
+    pub(super) fn judge<'i>(
+        &self,
+        llc: &Llc,
+        inputs: impl Iterator<Item = &'i PassInputs>,
+    ) -> Result<Trial> {
         let wanted = |name: &str| self.function.as_deref().is_none_or(|it| it == name);
-        let mut outcomes = Vec::new();
-        for (target, runs) in self.targets.iter().zip(inputs) {
-            outcomes.extend(judge.judge_runs(&self.name, runs, target, wanted)?);
+        let (mut outcomes, mut lacking) = (Vec::new(), None);
+        for PassInputs { target, pass, runs } in inputs {
+            match Pass::named(pass)?.in_llc(llc) {
+                Ok(pass) => {
+                    let (judge, target) =
+                        (self.config.judge(pass, llc), Target::from_flags(target));
+                    outcomes.extend(judge.judge_runs(&self.name, runs, &target, wanted)?);
+                }
+                Err(error) => lacking = Some(error.to_string()),
+            }
         }
-        Ok(Results { outcomes, ..Results::default() })
+        process::check_interrupt()?;
+        Ok(lacking
+            .filter(|_| outcomes.is_empty())
+            .map_or(Ok(Results { outcomes, ..Results::default() }), Err))
     }
 
     /// Each function's change between the ends, the likeliest first. It is an error to have none.
@@ -110,7 +135,7 @@ impl<'a> Subject<'a> {
         older
             .inputs
             .iter()
-            .try_for_each(|runs| check_functions(&runs[0], self.function.as_deref()))?;
+            .try_for_each(|it| check_functions(&it.runs[0], self.function.as_deref()))?;
         let (mut changes, mut unjudged) = (Vec::new(), Vec::new());
         for outcome in &older.outcomes {
             match (Behaviour::of(outcome), newer.behaviour_on(outcome)) {
@@ -131,17 +156,16 @@ impl<'a> Subject<'a> {
     }
 
     fn no_difference(&self, newer: &Results) -> String {
-        let pass = self.pass.info.argument;
+        let pass = if self.pass.is_all() { "each pass" } else { self.pass.info.argument };
         let mut text = format!("the two ends do not differ: {pass} does the same at both");
         if !self.is_ir() {
             return text + ", so any change that you see is not in this pass, or not in this range";
         }
         text += " with the MIR that the older one lowers, so the change is not in this pass";
-        if let Some((fault, instance)) = &newer.own_fault {
+        if let Some((fault, run)) = &newer.own_fault {
             text += &format!(
                 "\nOn the newer end's own lowering, {fault}. To see since when the pass does that, \
-                 bisect the MIR that its `llc -stop-before={}` prints.",
-                pass_instance(pass, *instance)
+                 bisect the MIR that its `llc -stop-before={run}` prints."
             );
         }
         text

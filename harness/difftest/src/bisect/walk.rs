@@ -31,7 +31,7 @@ impl<'a, H: History> Walk<'a, H> {
             anstream::eprintln!("  left out of the IR, because it does not know them: {names}");
         }
         announce(2, left, &history.label(ends[1]), ", the newer end");
-        let judge = |llc: &Llc| subject.judge_newer_end(llc, &older.inputs).map(Ok);
+        let judge = |llc: &Llc| subject.judge_newer_end(llc, &older.inputs);
         let newer = history.trial(ends[1], &judge)?;
         let newer = newer.map_err(|why| unusable(&history, "--bad", &why))?;
 
@@ -72,7 +72,9 @@ impl<'a, H: History> Walk<'a, H> {
         }
         let label = self.history.label(point);
         announce(self.steps.len() + 1, left, &label, "");
-        let judge = |llc: &Llc| self.subject.judge(llc, &self.older.inputs).map(Ok);
+        let inputs = self.older.inputs.iter();
+        let inputs = inputs.filter(|it| it.pass == self.change.older.outcome.pass);
+        let judge = |llc: &Llc| self.subject.judge(llc, inputs.clone());
         let trial = self.history.trial(point, &judge)?;
         let seen = trial.and_then(|results| results.behaviour_on(&self.change.older.outcome));
         let mark = seen.as_ref().map_or(Mark::Skipped, |behaviour| self.change.mark(behaviour));
@@ -116,7 +118,7 @@ fn introduce(change: &EndsDiffer, others: &[EndsDiffer]) {
     let outcome = &change.older.outcome;
     let followed = if change.is_of_fault() { "the finding in" } else { "the output for" };
     let mut lines = vec![
-        format!("following {followed} {} ({})", outcome.title(), outcome.target),
+        format!("following {followed} {} ({})", outcome.title_with_pass(), outcome.target),
         format!("  older end: {}", change.older),
         format!("  newer end: {}", change.newer),
     ];

@@ -153,6 +153,25 @@ impl Case {
         Ok(targets)
     }
 
+    /// The targets for a command about one case. For a program, a GPU in `given` chooses among
+    /// those of the RUN lines, or else takes the place of theirs.
+    pub fn chosen_targets(&self, pass: PassInfo, given: Option<&Target>) -> Result<Vec<Target>> {
+        let mut targets = self.targets(pass, Lines::ForThePass, given)?.at_least_one()?;
+        if let Some(given) = given.filter(|it| it.gpu().is_some() && !matches!(self, Case::Mir(_)))
+        {
+            let first = targets[0].as_amdgcn();
+            let has_features =
+                |it: &Target| given.features.iter().all(|one| it.features.contains(one));
+            targets.retain(|it| it.gpu() == given.gpu() && has_features(it));
+            if targets.is_empty() {
+                let given = given.clone();
+                let (triple, arch) = (given.triple.or(first.triple), given.arch.or(first.arch));
+                targets.push(Target { triple, arch, ..given });
+            }
+        }
+        Ok(targets)
+    }
+
     /// Supplies the triple that llc would take from the host. None if the target is not ours.
     fn completed(&self, pass: PassInfo, mut target: Target) -> Option<Target> {
         if target.architecture().is_none() {

@@ -85,7 +85,8 @@ impl<'a> Batch<'a> {
             if let Some(path) = copies.map(|folder| folder.join(&name)) {
                 let run = format!(
                     "# RUN: llc {} -run-pass={} -verify-machineinstrs %s -o -",
-                    self.gpu.target, self.judge.pass.info.argument
+                    self.gpu.target,
+                    if self.judge.pass.is_all() { "none" } else { self.judge.pass.info.argument }
                 );
                 fs::write(&path, format!("{run}\n{mir}"))
                     .with_context(|| format!("cannot write {}", path.display()))?;

@@ -41,7 +41,13 @@ impl Cause {
                 Cause::Departures(outcome.verdict, features.departures().collect())
             }
             None => {
-                Cause::Symptom(outcome.verdict, outcome.blame, outcome.cause().unwrap_or_default())
+                let pass = if outcome.has_rust_side() {
+                    String::new()
+                } else {
+                    format!("{} ", outcome.pass)
+                };
+                let symptom = pass + &outcome.cause().unwrap_or_default();
+                Cause::Symptom(outcome.verdict, outcome.blame, symptom)
             }
         }
     }

@@ -6,8 +6,8 @@ use std::sync::OnceLock;
 use anyhow::{Result, ensure};
 use difftest_amdgpu::{Release, Subtarget};
 use difftest_generate::{Generator, detach, print_module};
-use difftest_judge::Judge;
-use difftest_llc::Clang;
+use difftest_judge::{Judge, Pass};
+use difftest_llc::{Clang, PassRunner};
 use difftest_mir::{Documents, Function, Module, Reading};
 use difftest_results::{CaseKind, DEFAULT_TRIPLE, Target};
 use rayon::prelude::*;
@@ -145,10 +145,9 @@ impl Gpus {
         case: &case::Case,
         only: Option<&Target>,
     ) -> Result<()> {
-        for target in
-            case.targets(judge.pass.info, Lines::ForThePass, only).unwrap_or_default().runs
-        {
-            let inputs = case.inputs(judge.runner(&target), clang)?;
+        let pass = if judge.pass.is_all() { Pass::SI_FOLD_OPERANDS } else { judge.pass }.info;
+        for target in case.targets(pass, Lines::ForThePass, only).unwrap_or_default().runs {
+            let inputs = case.inputs(PassRunner { pass, ..judge.runner(&target) }, clang)?;
             let Some(mir) = inputs.runs.first() else { continue };
             let functions = parse_all(mir, &target, self.release);
             let is_fit = |it: &Function| it.is_ssa() && it.all_insts().count() <= MAX_INSTRUCTIONS;

@@ -95,12 +95,13 @@ impl<'a> Search<'a> {
         let (gpu_number, gpu) = self.gpus.for_batch(batch);
         let verdict = outcome.as_ref().map_or(Verdict::Match, |it| it.verdict);
         let was_slow = verdict == Verdict::Timeout && outcome.as_ref().is_some_and(|it| it.flaky);
-        let lesson = if was_slow { Verdict::Match } else { verdict };
+        let is_routine = outcome.as_ref().is_some_and(Outcome::is_routine);
+        let lesson = if was_slow || is_routine { Verdict::Match } else { verdict };
         self.steering.learn(gpu_number, &features, &function, lesson);
         *self.tally.verdicts.entry(verdict).or_default() += 1;
         self.tally.mutants += u64::from(features.is_mutant);
         let Some(outcome) = outcome else { return };
-        if !was_slow && verdict != Verdict::Rejected {
+        if !was_slow && verdict != Verdict::Rejected && self.judge.pass.has_rust_side() {
             self.tally.count_difference(&outcome);
         }
         match verdict {
@@ -123,7 +124,8 @@ impl<'a> Search<'a> {
         let new = self.findings.iter().count() - known;
         let (reach, pending) =
             (tally::reach(&self.judge.pass, &self.steering), self.findings.pending());
-        format!("{reach}; {new} new, {known} known, {pending} to reduce")
+        let reach = if self.judge.pass.has_rust_side() { reach + "; " } else { String::new() };
+        format!("{reach}{new} new, {known} known, {pending} to reduce")
     }
 
     /// How many functions were judged, which is the count that repeats this search.

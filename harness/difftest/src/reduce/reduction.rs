@@ -45,7 +45,7 @@ pub fn reduce(
     let Finding { mir, target, outcome } = finding;
     let (best, started) = (Reduced::unreduced(finding), Instant::now());
     let mut reduction = Reduction { mir, target, budget, started, batches: 0, best, on_progress };
-    match reduction.run(judge, outcome) {
+    match reduction.run(&judge.for_outcome(outcome)?, outcome) {
         Err(error) if !process::interrupted() => Err(error),
         _ => Ok(reduction.best),
     }

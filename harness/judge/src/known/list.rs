@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Context, Result, bail, ensure};
 use difftest_fold::{Step, StepKind};
-use difftest_results::{ListedFault, Verdict, Version};
+use difftest_results::{DEFAULT_PASS, ListedFault, Verdict, Version};
 use regex::Regex;
 use serde::Deserialize;
 
@@ -29,7 +29,7 @@ pub struct KnownFault {
 }
 
 fn default_pass() -> String {
-    Pass::SI_FOLD_OPERANDS.info.argument.to_owned()
+    DEFAULT_PASS.to_owned()
 }
 
 #[derive(Debug, Deserialize)]
@@ -45,7 +45,8 @@ pub(super) struct Symptom {
     /// Each matches somewhere in the normalized input.
     #[serde(default)]
     pub input: Vec<Pattern>,
-    /// Matches a line that only llc printed: the wrong instruction.
+    /// Matches the wrong instruction: a line of llc's that the Rust output lacks or, for a pass
+    /// without one, that the input lacks.
     pub wrong: Option<Pattern>,
     /// Every other line that only llc printed, register numbers aside, matches one of these.
     #[serde(default)]
@@ -86,18 +87,26 @@ impl KnownFault {
     }
 
     /// What a run's results say of it.
-    pub fn listed(&self) -> ListedFault {
-        ListedFault { id: self.id.clone(), cause: self.cause.clone(), case: self.case.clone() }
+    pub fn listed(&self, release: Version) -> ListedFault {
+        let since = self.symptoms.iter().map(|it| it.since).min();
+        let ends = self.symptoms.iter().filter_map(|it| it.fixed_in).filter(|&it| it > release);
+        let fixed_in = ends.filter(|&it| self.symptoms_in(it).next().is_none()).min();
+        let [since, fixed_in] = [since, fixed_in].map(|it| it.as_ref().map(Version::to_string));
+        let [id, cause, case] = [&self.id, &self.cause, &self.case].map(String::clone);
+        ListedFault { id, cause, case, since, fixed_in }
     }
 
     /// Refuses a list with an entry that is too wide, or that makes no sense.
     pub fn validate(faults: &[KnownFault]) -> Result<()> {
         let mut ids = HashSet::new();
-        for KnownFault { id, symptoms, .. } in faults {
+        for KnownFault { id, pass, symptoms, .. } in faults {
             ensure!(ids.insert(id), "the known fault `{id}` is listed twice");
             ensure!(!symptoms.is_empty(), "the known fault `{id}` has no symptom");
+            let pass = Pass::named(pass).ok().filter(|it| !it.is_all()).with_context(|| {
+                format!("the known fault `{id}` needs one pass, as llc's -run-pass takes it")
+            })?;
             for symptom in symptoms {
-                symptom.validate().with_context(|| format!("the known fault `{id}`"))?;
+                symptom.validate(&pass).with_context(|| format!("the known fault `{id}`"))?;
             }
         }
         Ok(())
@@ -109,7 +118,7 @@ impl Symptom {
         self.since <= release && self.fixed_in.is_none_or(|fixed| release < fixed)
     }
 
-    fn validate(&self) -> Result<()> {
+    fn validate(&self, pass: &Pass) -> Result<()> {
         let (wrong, message) = (self.wrong.is_some(), self.message.is_some());
         let condition = self.departure.is_some() || !self.input.is_empty();
         let (is_narrow, needs) = match self.verdict {
@@ -125,6 +134,7 @@ impl Symptom {
         ensure!(is_narrow, "too wide: a symptom that is `{}` needs {needs}", self.verdict);
         ensure!(self.affects(self.since), "`fixed-in` must come after `since`");
         if let Some(name) = &self.departure {
+            ensure!(pass.has_rust_side(), "`departure` is only for a pass with a Rust side");
             ensure!(departure_named(name).is_some(), "the Rust pass has no departure `{name}`");
         }
         for pattern in self.message.iter().chain(&self.input).chain(&self.wrong).chain(&self.also) {

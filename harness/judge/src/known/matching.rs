@@ -2,19 +2,21 @@
 //!
 //! A fault has to account for everything that went wrong in the function, so that it excuses no
 //! other. A replay of the listed faults settles that. Where it cannot, a symptom's patterns have
-//! to fit, and the rest of the function has to pass the checks.
+//! to fit, and the rest of the function has to pass the checks. A pass without a Rust side has
+//! only that second way, with the input as the model.
 
 use std::borrow::Cow;
 
 use difftest_mir::Function;
-use difftest_results::{Blame, Outcome, Side, Text, Texts, Verdict, Version, fields};
+use difftest_results::{Blame, Outcome, Side, Text, Texts, Verdict, Version};
 
 use super::lines::{accounts_for, lines_only_in, mended};
 use super::list::{KnownFault, Pattern, Symptom};
 use super::replay::{Replayed, Tracing};
+use super::undo::undone;
 use crate::normalize::Normalizer;
 use crate::reader::{Reader, Source};
-use crate::{check, panics};
+use crate::{check, own_fields, panics};
 
 pub(crate) struct Matcher<'a> {
     pub outcome: &'a Outcome,
@@ -37,6 +39,9 @@ impl Matcher<'_> {
         let has_ended_well = !matches!(outcome.verdict, Verdict::Crash | Verdict::Timeout);
         match &self.replayed.tracing {
             _ if outcome.flaky => None,
+            _ if is_llc_at_fault && !outcome.has_rust_side() => {
+                with_symptom(&|it| self.fits_without_rust(it))
+            }
             Tracing::Traced(needed) if has_ended_well && (is_llc_at_fault || is_undecided) => {
                 let is_needed = |it: &Symptom| it.is_at_one_of(needed) && self.fits_input(it);
                 with_symptom(&|it| is_needed(it) && it.verdict == outcome.verdict)
@@ -59,6 +64,28 @@ impl Matcher<'_> {
             && symptom.message.as_ref().is_none_or(|it| self.fits_messages(it))
             && self.fits_input(symptom)
             && (is_all(texts.rust.as_ref()) || replayed.is_some() && is_all(replayed.as_ref()))
+    }
+
+    fn fits_without_rust(&self, symptom: &Symptom) -> bool {
+        let fits = self.outcome.verdict == symptom.verdict
+            && symptom.message.as_ref().is_none_or(|it| self.fits_messages(it))
+            && self.fits_input(symptom);
+        let texts = self.outcome.text(Side::Llc).zip(self.outcome.text(Side::Input));
+        let (true, Some((llc, input)), Some(wrong)) = (fits, texts, &symptom.wrong) else {
+            return fits && symptom.wrong.is_none();
+        };
+        let Some(rest) = undone(llc, input, |line| wrong.is_match(line)) else { return false };
+        if self.is_as_good_as(input, &self.normalizer.text(rest)) {
+            return true;
+        }
+        // Not every rewrite can be undone alone. Invalid code may also have no behaviour to check,
+        // and then the symptom has to name every new line.
+        let names_all = || {
+            !symptom.also.is_empty()
+                && accounts_for(symptom, texts)
+                && own_fields::unchecked_change(&self.outcome.pass, input, llc).is_none()
+        };
+        symptom.verdict != Verdict::Miscompile && (self.alike(input, llc).is_some() || names_all())
     }
 
     fn fits_input(&self, symptom: &Symptom) -> bool {
@@ -98,7 +125,7 @@ impl Matcher<'_> {
 
     /// Both functions, if `text` has the fields of `model` and behaves as it does.
     fn alike(&self, model: &Text, text: &Text) -> Option<[Function; 2]> {
-        fields::unchecked_change(model, text).is_none().then_some(())?;
+        own_fields::unchecked_change(&self.outcome.pass, model, text).is_none().then_some(())?;
         let read = |text: &Text| {
             let mir = &self.file.module_of([&*text.raw]);
             self.file.of_output(Source { name: "", mir }).function(&self.outcome.function).ok()

@@ -4,6 +4,7 @@ mod lines;
 mod list;
 mod matching;
 mod replay;
+mod undo;
 
 pub use list::KnownFault;
 pub(crate) use matching::Matcher;

@@ -11,6 +11,7 @@ use difftest_system::plain;
 use serde::Serialize;
 use serde_json::json;
 
+use super::pipeline;
 use crate::category::{self, Category};
 use crate::folder::Deferred;
 use crate::page_name::page_name;
@@ -28,6 +29,7 @@ pub(crate) struct Index {
 
 #[derive(PartialEq, Eq, Hash, Serialize)]
 struct Kind {
+    pass: String,
     verdict: Verdict,
     blame: String,
     checked: Checked,
@@ -45,6 +47,8 @@ struct Overview<'a> {
     started: String,
     remarks: Vec<String>,
     sections: Vec<Section<'a>>,
+    /// Markup, which only `explain` has.
+    pipeline: String,
 }
 
 struct Section<'a> {
@@ -80,7 +84,7 @@ impl Index {
     }
 
     pub(crate) fn finish<W: Write>(self, summary: &Summary, mut out: W) -> Result<W> {
-        Overview::of(summary).write_into(&mut out)?;
+        Overview::of(summary)?.write_into(&mut out)?;
         out.write_all(b"\n<script type=\"application/json\" id=\"data\">{\"batches\":[\n")?;
         self.batches.copy_to(&mut out)?;
         out.write_all(b"],\n\"kinds\":")?;
@@ -108,6 +112,7 @@ fn lengths(outcome: &Outcome) -> String {
 impl Kind {
     fn of(outcome: &Outcome, group: Option<usize>, run: &Run) -> Self {
         Self {
+            pass: plain::line(&outcome.pass),
             verdict: outcome.verdict,
             blame: outcome.blame.map_or(String::new(), |blame| blame.to_string()),
             checked: outcome.checked,
@@ -119,17 +124,19 @@ impl Kind {
 }
 
 impl<'a> Overview<'a> {
-    fn of(summary: &'a Summary) -> Self {
+    fn of(summary: &'a Summary) -> Result<Self> {
         let started = UNIX_EPOCH + Duration::from_secs(summary.run.started.min(u32::MAX.into()));
         let started = humantime::format_rfc3339_seconds(started).to_string();
-        Self {
+        let pipeline = summary.explanation.as_ref().map(|it| pipeline::render(it, &summary.run));
+        Ok(Self {
+            pipeline: pipeline.transpose()?.unwrap_or_default(),
             summary,
             headline: wording::headline(summary),
             subject: wording::subject(&summary.run),
             started: started.replace('T', " ").replace('Z', " UTC"),
             remarks: wording::remarks(summary),
             sections: Category::GROUPED.iter().filter_map(|&it| Section::of(summary, it)).collect(),
-        }
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod index;
 mod page;
+mod pipeline;
 mod side_by_side;
 
 pub(super) use index::Index;
@@ -12,3 +13,4 @@ const BASE_JS: &str = include_str!("../../assets/base.js");
 const INDEX_CSS: &str = include_str!("../../assets/index.css");
 const INDEX_JS: &str = include_str!("../../assets/index.js");
 const PAGE_CSS: &str = include_str!("../../assets/page.css");
+const PIPELINE_CSS: &str = include_str!("../../assets/pipeline.css");

@@ -22,7 +22,7 @@ struct Page<'a> {
 }
 
 pub(crate) fn page(outcome: &Outcome, run: &Run) -> Result<String> {
-    let (name, remarks) = (outcome.title(), remarks(outcome, run));
+    let (name, remarks) = (outcome.title_with_pass(), remarks(outcome, run));
     Ok(Page { outcome, run, name, remarks, views: Views::of(outcome, run) }.render()?)
 }
 
@@ -32,6 +32,10 @@ fn remarks(outcome: &Outcome, run: &Run) -> Vec<String> {
     if let Some(id) = &outcome.known {
         let fault = run.known_faults.iter().find(|fault| fault.id == *id);
         lines.push(format!("Known fault {id}: {}", fault.map_or("", |fault| &fault.cause)));
+    }
+    if let Some(source) = &outcome.source {
+        let text = source.text.as_ref().map_or(String::new(), |text| format!(": {text}"));
+        lines.push(format!("The wrong instruction comes from {source}{text}"));
     }
     if outcome.flaky {
         lines.push("Flaky: it did not happen when llc was run again.".to_owned());
