@@ -91,24 +91,6 @@ impl Module {
     }
 }
 
-/// The IR of a MIR file as llc printed it, with an empty body for each function that `is_dropped`.
-pub(crate) fn ir_without(document: &str, is_dropped: impl Fn(&str) -> bool) -> String {
-    let (mut ir, mut is_skipping) = (String::new(), false);
-    for line in document.lines().filter_map(|line| line.strip_prefix("  ")) {
-        is_skipping &= line != "}";
-        if is_skipping {
-            continue;
-        }
-        ir.extend([line, "\n"]);
-        let defined = line.starts_with("define ").then(|| DEFINITION.captures(line)).flatten();
-        if defined.is_some_and(|it| is_dropped(&unquoted(&it[1]))) {
-            ir += "  unreachable\n";
-            is_skipping = true;
-        }
-    }
-    ir
-}
-
 struct Writer {
     module: Module,
     line: usize,

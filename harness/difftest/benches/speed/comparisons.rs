@@ -68,6 +68,34 @@ pub(crate) fn wide(bench: &Bench, wide: &Path, scratch: &Path, table: &mut Table
     Ok(())
 }
 
+pub(crate) fn all_passes(
+    bench: &Bench,
+    ocml: &Path,
+    scratch: &Path,
+    table: &mut Table,
+) -> Result<()> {
+    let (llc, program) = (bench.llc.canonicalize()?, scratch.join("ocml.bc"));
+    // llc cannot select the double forms of the native functions.
+    let extract = Program::new(llc.with_file_name("llvm-extract"));
+    extract.args(["--delete", "--rfunc=^__ocml_native_", "-o"]).args([&program, ocml]).measure()?;
+    let target = ["-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900"];
+    let run = |pass: &str| {
+        let ours = bench.full_run(&program, &bench.llc, &scratch.join("out"));
+        ours.args(target).args(["--pass", pass]).under(["sh", "-c", DESPITE_FINDINGS, "sh"])
+    };
+    let alone = Program::new(&bench.llc).args(target).arg(&program).args([
+        "-verify-machineinstrs",
+        "-o",
+        "-",
+    ]);
+    let [all, alone] = bench.side_by_side(3, [run("all"), alone])?;
+    table.ratios("`--pass all` on OCML / llc", [all, alone], Target { time: 5.0, memory: None });
+    let one = run("si-shrink-instructions").measure()?;
+    let target = Target { time: 5.0, memory: Some(1.25) };
+    table.ratios("`--pass all` / one pass, on OCML", [all, one], target);
+    Ok(())
+}
+
 pub(crate) fn fuzz(bench: &Bench, scratch: &Path, table: &mut Table) -> Result<()> {
     let batches = scratch.join("batches");
     let search = Program::new("sh")

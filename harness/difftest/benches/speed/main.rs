@@ -28,7 +28,10 @@ struct Bench {
     /// The wide corpus, for the rows `large-file` and `wide`
     #[arg(long, value_name = "DIR")]
     wide: Option<PathBuf>,
-    /// The llc to compare with; lit, FileCheck and `not` are taken from its folder
+    /// ROCm's ocml.bc, for the row `all-passes`
+    #[arg(long, value_name = "FILE")]
+    ocml: Option<PathBuf>,
+    /// The llc to compare with; lit, FileCheck, `not` and llvm-extract are taken from its folder
     #[arg(long, default_value = "llc-22", value_parser = |name: &str| which::which(name))]
     llc: PathBuf,
     /// Another build to measure
@@ -55,6 +58,7 @@ enum Row {
     StartUp,
     Lit,
     Wide,
+    AllPasses,
     Instructions,
     Uses,
     Blocks,
@@ -82,11 +86,13 @@ impl Bench {
     fn measure(&self, row: Row, scratch: &Path, table: &mut Table) -> Result<()> {
         let upstream = || self.upstream.as_deref().context("this row needs --upstream DIR");
         let wide = || self.wide.as_deref().context("this row needs --wide DIR");
+        let ocml = || self.ocml.as_deref().context("this row needs --ocml FILE");
         match row {
             Row::LargeFile => comparisons::large_file(self, wide()?, table),
             Row::StartUp => comparisons::start_up(self, scratch, table),
             Row::Lit => comparisons::lit(self, upstream()?, scratch, table),
             Row::Wide => comparisons::wide(self, wide()?, scratch, table),
+            Row::AllPasses => comparisons::all_passes(self, ocml()?, scratch, table),
             Row::Instructions => scaling::one_function(self, shapes::INSTRUCTIONS, scratch, table),
             Row::Uses => scaling::one_function(self, shapes::USES, scratch, table),
             Row::Blocks => scaling::one_function(self, shapes::BLOCKS, scratch, table),

@@ -54,6 +54,11 @@ impl Program {
         self
     }
 
+    /// This command as the arguments of another.
+    pub(crate) fn under<const N: usize>(self, words: [&str; N]) -> Program {
+        Program(Vec::new()).args(words).args(self.0)
+    }
+
     /// A command that fails has not done the work, so it has no cost.
     pub(crate) fn measure(&self) -> Result<Cost> {
         let timed = Command::new(std::env::current_exe()?).arg(STOPWATCH).args(&self.0).output()?;

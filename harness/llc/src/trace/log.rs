@@ -57,6 +57,11 @@ pub(super) struct Log {
 }
 
 impl Log {
+    /// How many passes are through with a function.
+    pub(super) fn ran(&self, function: &str) -> usize {
+        self.functions.get(function).map_or(0, |it| it.changes.len())
+    }
+
     /// `runs` are the passes that follow instruction selection.
     pub(super) fn index(file: File, runs: &[PassRun]) -> io::Result<Log> {
         let file = Arc::new(file);

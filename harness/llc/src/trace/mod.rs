@@ -6,11 +6,15 @@
 //! prints before the first pass and after the last. The same two printings test the conversion:
 //! where it does not give them exactly, llc is stopped at the pass after all.
 
+mod changes;
 mod dump;
 mod fields;
 mod log;
+mod pieces;
 mod record;
 mod steps;
+mod traced;
 
-pub use record::{Trace, Untraced};
+pub use record::Untraced;
 pub use steps::Step;
+pub use traced::Trace;

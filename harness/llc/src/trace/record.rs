@@ -1,59 +1,27 @@
-//! Taking a program through the pipeline, and past each function that llc fails on.
+//! Taking a program through the pipeline, and testing that its dumps can be turned into MIR.
 
-use std::collections::{HashMap, HashSet};
-use std::sync::Arc;
+use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
-use difftest_mir::Documents;
-use difftest_results::{Target, fields_and_body};
-use difftest_system::process::{Ending, Finished, Limits, Logged};
+use difftest_amdgpu::Release;
+use difftest_mir::{Document, Documents};
+use difftest_results::fields_and_body;
 use rayon::prelude::*;
 
 use super::dump::Spellings;
 use super::fields::Fields;
-use super::log::{Dumps, Log};
-use crate::diagnosis::{self, Place};
-use crate::dialect::LeftOut;
-use crate::llc::check_room;
-use crate::lower::{readable, without_hints};
-use crate::module::ir_without;
+use super::log::Dumps;
+use super::pieces;
+use super::traced::{Fault, Trace, Traced};
+use crate::lower::without_hints;
 use crate::pipeline::FINALIZE_ISEL;
-use crate::{Failure, FailureKind, PassInfo, PassRun, Pipeline, Program};
+use crate::{Failure, FailureKind, PassInfo, PassRun, Pipeline, Program, diagnosis};
 
-/// Printing every change takes about this many times as long as instruction selection.
+/// Printing every change takes at most about this many times as long as instruction selection.
 const PRINTING_COST: u32 = 20;
-const VERIFY: &str = "-verify-machineinstrs";
-const VERIFIER: &str = "Verify generated machine code";
-
-/// A program's way through the passes on SSA form.
-pub struct Trace<'a> {
-    pub(super) program: Program<'a>,
-    pub(super) pipeline: Arc<Pipeline>,
-    /// How many of the passes ran.
-    pub(super) length: usize,
-    /// The first document of the program's MIR.
-    pub(super) ir: String,
-    pub(super) functions: Vec<Traced>,
-}
-
-pub(super) struct Traced {
-    pub name: String,
-    pub dumps: Dumps,
-    pub first: Fields,
-    /// The last fields and the spellings, if its dumps can be turned into MIR.
-    pub conversion: Option<(Fields, Spellings)>,
-    pub fault: Option<Fault>,
-}
-
-/// Where llc gave up on a function.
-#[derive(Clone)]
-pub(super) struct Fault {
-    /// The place of the pass among those on SSA form.
-    pub at: usize,
-    pub failure: Failure,
-    pub is_flaky: bool,
-}
+/// Linux takes 128 KiB in one argument.
+const MAX_ARGUMENT: usize = 100_000;
 
 /// Why a program never came to the passes on SSA form.
 pub struct Untraced {
@@ -99,157 +67,80 @@ impl<'a> Program<'a> {
     }
 }
 
-impl<'a> Trace<'a> {
-    pub fn pipeline(&self) -> &Pipeline {
-        &self.pipeline
-    }
-
-    pub fn target(&self) -> &Target {
-        self.program.target
-    }
-
-    /// The passes that ran.
-    pub fn runs(&self) -> &[PassRun] {
-        &self.pipeline.ssa()[..self.length]
-    }
-
-    /// The attributes and options that llc does not know.
-    pub fn left_out(&self) -> &LeftOut {
-        &self.program.left_out
-    }
-
-    /// `allowance` is the time that llc gets beyond its limit.
+impl Trace<'_> {
+    /// `first` is the MIR before the first pass.
     fn record(&mut self, first: &Documents, allowance: Duration) -> Result<Result<(), Untraced>> {
-        let traced = |name: &String, text| Traced {
-            name: name.clone(),
+        let traced = |function: &Document| Traced {
+            name: function.name.clone(),
             dumps: Dumps::default(),
-            first: Fields::new(fields_and_body(text).0),
+            first: Fields::new(fields_and_body(function.text).0),
             conversion: None,
             fault: None,
         };
-        self.functions = first.functions.iter().map(|it| traced(&it.name, it.text)).collect();
-        let last = match self.print_changes(allowance)? {
-            Ok(Some(last)) => self.program.llc.in_our_numbers(&last).into_owned(),
-            Ok(None) => self.snapshot(self.length, self.length)?.unwrap_or_default(),
-            Err(failure) => return Ok(Err(self.program.refusal(failure).into())),
-        };
-        let last = Documents::split(&last).functions;
-        let last: HashMap<&str, &str> = last.iter().map(|it| (&*it.name, it.text)).collect();
-        let (release, length) = (self.program.llc.release(), self.length);
-        self.functions.par_iter_mut().zip(&first.functions).try_for_each(|(function, first)| {
-            let (Some(selected), Some(last)) = (&function.dumps.selected, last.get(&*first.name))
-            else {
-                return anyhow::Ok(());
-            };
-            let (selected, first) = (selected.read()?, fields_and_body(first.text).1);
-            let (spellings, (fields, last)) =
-                (Spellings::learn(&selected, first), fields_and_body(last));
-            let gives = |dump: &str, mir| {
-                spellings.convert(dump, release).is_some_and(|body| body.is_code_of(mir))
-            };
-            let is_right = gives(&selected, first)
-                && match function.dumps.after(length) {
-                    _ if function.fault.is_some() => true,
-                    Some(dump) => gives(&dump.read()?, last),
-                    None => false,
-                };
-            function.conversion = is_right.then(|| (Fields::new(fields), spellings));
-            Ok(())
-        })?;
-        self.blame_early_errors()?;
-        Ok(Ok(()))
-    }
-
-    /// Gives each function its dumps, or its fault. Returns the last MIR, if one start did it all.
-    ///
-    /// llc stops at the first function that goes wrong, so it is started again without those that
-    /// it has been through.
-    fn print_changes(&mut self, allowance: Duration) -> Result<Result<Option<String>, Failure>> {
-        let mut done = HashSet::new();
-        loop {
-            let rest = (!done.is_empty()).then(|| self.without(|name| done.contains(name)));
-            let program = rest.as_ref().unwrap_or(&self.program);
-            let (run, mut log) = self.start(program, allowance)?;
-            let is_through = |name: &String, log: &Log| {
-                !done.contains(name)
-                    && log.functions.get(name).is_some_and(|it| it.changes.len() == self.length)
-            };
-            let names = self.functions.iter().map(|it| &it.name);
-            let mut settled: HashSet<String> = names
-                .filter(|it| run.ending.is_success() || is_through(it, &log))
-                .cloned()
-                .collect();
-            let mut fault = None;
-            // With many functions, llc may run out of time or room without being stuck.
-            let is_at_limit = matches!(run.ending, Ending::TimedOut | Ending::Flooded);
-            if !run.ending.is_success() && (!is_at_limit || settled.is_empty()) {
-                match self.fault(program, &run, &log)? {
-                    Ok((name, found)) if !done.contains(&name) => {
-                        settled.insert(name.clone());
-                        fault = Some((name, found));
-                    }
-                    Ok((_, Fault { failure, .. })) | Err(failure) => return Ok(Err(failure)),
+        self.functions = first.functions.iter().map(traced).collect();
+        let names: Vec<&str> = first.functions.iter().map(|it| &*it.name).collect();
+        let pieces = pieces::of(&self.ir, &names);
+        let end = || self.snapshot(self.length, self.length);
+        let (last, changes) = rayon::join(
+            || if pieces.len() > 1 { end() } else { Ok(None) },
+            || pieces.par_iter().map(|it| self.changes(it, allowance)).collect::<Result<Vec<_>>>(),
+        );
+        let (mut last, mut found) = (last?, HashMap::new());
+        for changes in changes? {
+            match changes {
+                Ok(changes) => {
+                    last =
+                        last.or(changes.last.map(|it| self.program.llc.in_our_numbers(&it).into()));
+                    found.extend(changes.functions);
                 }
-            }
-            let is_new = |it: &&mut Traced| settled.contains(&it.name) && !done.contains(&it.name);
-            for function in self.functions.iter_mut().filter(is_new) {
-                function.dumps = log.functions.remove(&function.name).unwrap_or_default();
-                function.fault = fault.take_if(|it| it.0 == function.name).map(|it| it.1);
-            }
-            if run.ending.is_success() {
-                return Ok(Ok(done.is_empty().then_some(run.stdout)));
-            }
-            done.extend(settled);
-            if self.functions.iter().all(|it| done.contains(&it.name)) {
-                return Ok(Ok(None));
+                Err(failure) => return Ok(Err(self.program.refusal(failure).into())),
             }
         }
-    }
-
-    fn start(&self, program: &Program, allowance: Duration) -> Result<(Finished, Log)> {
-        let passes = self.pipeline.selectors().chain(self.runs().iter().map(|it| it.pass));
-        let passes: Vec<&str> = passes.map(|it| it.argument).collect();
-        let printing =
-            ["-print-changed".to_owned(), format!("-filter-passes={}", passes.join(","))];
-        let args = program.arguments(&[self.verified_flags(), printing].concat());
-        let time = program.llc.limits.time.map(|time| time + allowance);
-        let llc = program.llc.with_limits(Limits { time, ..program.llc.limits });
-        let Logged { ending, stdout, log } = llc.run_with_log(&args, &program.input().0)?;
-        let mut log = Log::index(log, self.runs())?;
-        check_room(&log.said)?;
-        Ok((Finished { ending, stdout, stderr: std::mem::take(&mut log.said) }, log))
-    }
-
-    fn verified_flags(&self) -> [String; 2] {
-        [format!("-stop-before={}", self.pipeline.after(self.length)), VERIFY.to_owned()]
-    }
-
-    /// The function and the pass that a start failed in. An error is a failure of no one function.
-    fn fault(
-        &self,
-        program: &Program,
-        run: &Finished,
-        log: &Log,
-    ) -> Result<Result<(String, Fault), Failure>> {
-        let (failure, place) = diagnosis::diagnose(run, PassInfo::NONE);
-        let running = diagnosis::running(&run.stderr);
-        let ran = |name: &String| log.functions.get(name).map_or(0, |it| it.changes.len());
-        let name = match (place, &running) {
-            (Place::Function(name), _) => Some(name),
-            (_, Some((_, name))) => Some(name.clone()),
-            _ => log.last.clone().filter(|name| ran(name) < self.length),
+        for function in &mut self.functions {
+            (function.dumps, function.fault) = found.remove(&function.name).unwrap_or_default();
+        }
+        let last = match last {
+            Some(last) => last,
+            None => self.snapshot(self.length, self.length)?.unwrap_or_default(),
         };
-        let Some(name) = name.filter(|it| self.functions.iter().any(|known| known.name == *it))
-        else {
-            return Ok(Err(failure));
+        let last = Documents::split(&last);
+        self.test_conversions(first, &last)?;
+        if pieces.len() > 1 {
+            self.print_again_in_whole(allowance)?;
+            self.test_conversions(first, &last)?;
+        }
+        self.blame_early_errors().map(Ok)
+    }
+
+    fn test_conversions(&mut self, first: &Documents, last: &Documents) -> Result<()> {
+        let last: HashMap<_, _> = last.functions.iter().map(|it| (&*it.name, it.text)).collect();
+        let (release, length) = (self.program.llc.release(), self.length);
+        let functions = self.functions.par_iter_mut().zip(&first.functions);
+        functions.filter(|it| it.0.conversion.is_none()).try_for_each(|(function, first)| {
+            let Some(last) = last.get(&*first.name) else { return Ok(()) };
+            function.conversion =
+                function.conversion_between([first.text, last], length, release)?;
+            Ok(())
+        })
+    }
+
+    /// A function can come out otherwise in a piece, whose IR has been printed and read again.
+    fn print_again_in_whole(&mut self, allowance: Duration) -> Result<()> {
+        let is_astray = |it: &Traced| {
+            it.conversion.is_none() && it.fault.is_none() && !it.name.contains([',', '\0'])
         };
-        // An analysis runs for the pass after it, and the verifier for the pass before it.
-        let is_after =
-            !failure.verifier_errors.is_empty() || running.is_some_and(|it| it.0 == VERIFIER);
-        let at = ran(&name).saturating_sub(is_after.into()).min(self.length - 1);
-        let is_verdict = matches!(failure.kind, FailureKind::Refused | FailureKind::Invalid);
-        let is_flaky = !is_verdict && program.run(&self.verified_flags())?.ending.is_success();
-        Ok(Ok((name, Fault { at, failure, is_flaky })))
+        let names: Vec<&str> =
+            self.functions.iter().filter(|it| is_astray(it)).map(|it| &*it.name).collect();
+        let names = names.join(",");
+        if names.is_empty() {
+            return Ok(());
+        }
+        let only = (names.len() < MAX_ARGUMENT).then_some(names);
+        let mut log = self.start(&self.program, only, allowance)?.1;
+        for function in self.functions.iter_mut().filter(|it| is_astray(it)) {
+            function.dumps = log.functions.remove(&function.name).unwrap_or_default();
+        }
+        Ok(())
     }
 
     /// llc first verifies at the end of instruction selection, so what it finds there may be the
@@ -282,38 +173,29 @@ impl<'a> Trace<'a> {
         }
         Ok(())
     }
+}
 
-    /// The input of the pass at `at`, as llc can read it again.
-    pub fn input_of(&self, at: usize) -> Result<Option<String>> {
-        let release = self.program.llc.release();
-        Ok(self.snapshot(at, at)?.map(|mir| readable(&mir, release)))
-    }
-
-    /// The MIR that llc prints once `count` passes have run. It lacks the functions that llc does
-    /// not get through `reach` passes. Only snapshots of one reach are surely of one compilation.
-    pub(super) fn snapshot(&self, count: usize, reach: usize) -> Result<Option<String>> {
-        let is_lost = |function: &&Traced| {
-            function.fault.as_ref().is_some_and(|fault| {
-                fault.at + usize::from(fault.failure.kind == FailureKind::Invalid) < reach
-            })
+impl Traced {
+    /// What turns its dumps into MIR, if that gives the first and the last printing exactly.
+    fn conversion_between(
+        &self,
+        printings: [&str; 2],
+        length: usize,
+        release: Release,
+    ) -> Result<Option<(Fields, Spellings)>> {
+        let Some(selected) = &self.dumps.selected else { return Ok(None) };
+        let [(_, first), (fields, last)] = printings.map(fields_and_body);
+        let selected = selected.read()?;
+        let spellings = Spellings::learn(&selected, first);
+        let gives = |dump: &str, mir| {
+            spellings.convert(dump, release).is_some_and(|body| body.is_code_of(mir))
         };
-        let lost: HashSet<&str> =
-            self.functions.iter().filter(is_lost).map(|it| &*it.name).collect();
-        let rest = (!lost.is_empty()).then(|| self.without(|name| lost.contains(name)));
-        let stop = format!("-stop-before={}", self.pipeline.after(count));
-        let run = rest.as_ref().unwrap_or(&self.program).run(&[stop])?;
-        if !run.ending.is_success() {
-            return Ok(None);
-        }
-        let mir = without_hints(&run.stdout);
-        let mut file = Documents::split(&mir);
-        file.functions.retain(|it| !lost.contains(&*it.name));
-        let kept: String = file.ir.iter().chain(&file.functions).map(|it| it.text).collect();
-        Ok(Some(self.program.llc.in_our_numbers(&kept).into_owned()))
-    }
-
-    /// The program from instruction selection on, with nothing left of some functions.
-    fn without(&self, is_dropped: impl Fn(&str) -> bool) -> Program<'a> {
-        self.program.resumed(ir_without(&self.ir, is_dropped), self.pipeline.selection()[0])
+        let is_right = gives(&selected, first)
+            && match self.dumps.after(length) {
+                _ if self.fault.is_some() => true,
+                Some(dump) => gives(&dump.read()?, last),
+                None => false,
+            };
+        Ok(is_right.then(|| (Fields::new(fields), spellings)))
     }
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use difftest_mir::Documents;
 use rayon::prelude::*;
 
-use super::record::{Trace, Traced};
+use super::traced::{Trace, Traced};
 use crate::{Answer, Failure, FailureKind};
 
 /// What one run of a pass did to some functions.
