@@ -13,7 +13,7 @@ use difftest_report::Writer;
 use difftest_results::{Run, RunKind, Target};
 use difftest_system::{process, shell};
 
-use crate::options::{Settings, TargetOptions};
+use crate::options::{PassOption, Settings, TargetOptions, named_pass};
 use crate::reduce::reproducer;
 use crate::status::Status;
 
@@ -60,6 +60,8 @@ pub(crate) struct Args {
     #[arg(long, value_name = "DIR")]
     save_batches: Option<PathBuf>,
     #[command(flatten)]
+    pass: PassOption,
+    #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
     target: TargetOptions,
@@ -75,7 +77,7 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
     );
     run::start_threads(args.jobs)?;
     let deadline = args.time.map(|time| Instant::now() + time);
-    let judge = config.judge(args.settings.pass(), &llc);
+    let judge = config.judge(args.pass.pass.in_llc(&llc)?, &llc);
     let gpus = Gpus::gather(&judge, &config, target.clone(), &args.paths)?;
     let writer = Writer::create(&args.out)?;
     if let Some(folder) = &args.save_batches {
@@ -119,6 +121,7 @@ impl Args {
         let run = Run {
             kind: RunKind::Fuzz,
             llc: Some(llc.info(self.llc.as_deref())),
+            pass: named_pass(self.pass.pass),
             strict: self.strict,
             flags: self.settings.flags(),
             notes,
@@ -131,6 +134,7 @@ impl Args {
     fn repetition(&self, seed: u64, count: u64, target: Option<Target>) -> String {
         let mut words = vec![format!("--seed={seed}"), format!("--count={count}")];
         words.extend(self.llc.iter().map(|llc| format!("--llc={}", llc.display())));
+        words.extend(named_pass(self.pass.pass).map(|pass| format!("--pass={pass}")));
         words.extend(self.strict.then(|| "--strict".to_owned()));
         words.extend(self.settings.flags());
         words.extend(target.iter().flat_map(Target::flags));

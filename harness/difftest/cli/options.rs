@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use difftest::{Config, Pass, find_llc};
 use difftest_amdgpu::{Release, is_amdgpu_triple};
 use difftest_llc::{Clang, Llc};
-use difftest_results::Target;
+use difftest_results::{DEFAULT_PASS, Target};
 use difftest_system::process::Limits;
 
 const TARGET_FLAGS: [&str; 4] = ["-mtriple", "-march", "-mcpu", "-mattr"];
@@ -109,6 +109,19 @@ impl ClangOptions {
     }
 }
 
+#[derive(clap::Args)]
+pub(crate) struct PassOption {
+    /// The pass to test, as llc's -run-pass takes it, or `all` for every pass on SSA machine code
+    #[arg(long, value_name = "NAME", value_parser = Pass::named)]
+    #[arg(default_value = DEFAULT_PASS)]
+    pub pass: Pass,
+}
+
+/// What a run's results say of `--pass`.
+pub(crate) fn named_pass(pass: Pass) -> Option<String> {
+    Some(pass.info.argument).filter(|&it| it != DEFAULT_PASS).map(str::to_owned)
+}
+
 /// What is needed to start llc.
 #[derive(clap::Args)]
 pub(crate) struct Settings {
@@ -123,10 +136,6 @@ pub(crate) struct Settings {
 impl Settings {
     pub(crate) fn config(&self) -> Result<Config> {
         Config::load(self.config.as_deref())
-    }
-
-    pub(crate) fn pass(&self) -> Pass {
-        Pass::SI_FOLD_OPERANDS
     }
 
     pub(crate) fn llc(&self, given: Option<&Path>, config: &Config) -> Result<Llc> {

@@ -21,13 +21,16 @@ mod known;
 mod mismatch;
 mod normalize;
 mod outputs;
+mod own_fields;
 mod pair;
 mod panics;
 mod pass;
+mod pipeline;
 mod program;
 mod quick;
 mod reader;
 mod reason;
+mod source_line;
 
 pub use judge::Judge;
 pub use known::KnownFault;
