@@ -127,10 +127,8 @@ fn unfounded_access(old: &[Annotated], new: &[Annotated]) -> Option<usize> {
 
 fn promises(function: &Function, inst: Inst) -> u64 {
     let instruction = &function[inst];
-    let mut flags = instruction.flags - HINTS - InstFlags::INSIDE_BUNDLE;
-    if !instruction.is(OpcodeFlags::MAY_RAISE_FP_EXCEPTION) {
-        flags -= InstFlags::NOFPEXCEPT;
-    }
+    // An instruction without `nofpexcept` has to keep a counterpart without it.
+    let flags = instruction.flags - HINTS - InstFlags::INSIDE_BUNDLE - InstFlags::NOFPEXCEPT;
     let memory = instruction.annotations.memory.map_or("", |text| &function[text]);
     let listed =
         (32..).zip(MEMORY_PROMISES).filter(|(_, word)| !memory.is_empty() && memory.contains(word));

@@ -50,7 +50,9 @@ impl<'a> MemoryOperand<'a> {
         };
         // A flat access may be merged with a global one.
         let is_same_space = space(self.text).is_none_or(|it| Some(it) == space(old.text));
-        self.word[1] != old.word[1] && is_same_space && is_aligned()
+        // `DS_READ2` and its kin keep one for each of the two accesses that were merged.
+        let is_listed = self.text.contains("), (") && self.text.contains(old.text);
+        is_listed || self.word[1] != old.word[1] && is_same_space && is_aligned()
     }
 
     /// Leaves out promises, the hint `non-temporal`, and numbers that change with each printing.

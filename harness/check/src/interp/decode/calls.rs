@@ -4,12 +4,25 @@
 use super::places::unit;
 use super::{Current, Decoder, Dests, Sources};
 use crate::interp::program::{Action, Field, Reach, Source, slot};
-use difftest_amdgpu::{OpcodeFlags, PhysReg, RegFile, RegMask};
+use difftest_amdgpu::{OpcodeFlags, PhysReg, RegFile, RegMask, op};
 use difftest_mir::{Function, Inst, Instruction, RegFlags, RegOperand};
 use rustc_hash::FxHashMap;
 
 pub(super) fn transfers_control(inst: &Instruction) -> bool {
     inst.is(OpcodeFlags::CALL | OpcodeFlags::RETURN)
+}
+
+/// What finalize-isel adds to every call: the register for the return address, and the stack pointer
+/// on the pseudos round it.
+pub(super) fn is_bookkeeping(inst: &Instruction, operand: RegOperand) -> bool {
+    let number = operand.reg.as_physical().and_then(|reg| Some((reg.number()?, reg.bits())));
+    match inst.opcode {
+        op::SI_CALL => operand.is_def() && number == Some(((RegFile::Sgpr, 30), 64)),
+        op::ADJCALLSTACKUP | op::ADJCALLSTACKDOWN => {
+            number == Some(((RegFile::Sgpr, 32), 32)) || operand.reg == PhysReg::SP_REG.into()
+        }
+        _ => false,
+    }
 }
 
 /// An SGPR, VGPR or AGPR that a call or a return reads without naming it.
@@ -69,10 +82,17 @@ impl Decoder<'_> {
     pub(super) fn clobber(&mut self, current: &Current, mask: RegMask) {
         let is_reserved = |reg: PhysReg| {
             let is_stack = matches!(reg.number(), Some((RegFile::Sgpr, 32 | 33)));
-            is_stack || self.function.properties.scratch_resource.covers(reg)
+            let mut resources = self
+                .shared
+                .placeholders
+                .iter()
+                .map(|it| it.1)
+                .chain([self.function.properties.scratch_resource]);
+            is_stack || resources.any(|it| it.covers(reg))
         };
         let is_result = |reg: PhysReg| {
-            let mut defs = current.inst.regs().filter(RegOperand::is_def);
+            let mut defs =
+                current.inst.regs().filter(|&it| it.is_def() && !is_bookkeeping(current.inst, it));
             defs.any(|def| def.reg.as_physical().is_some_and(|def| def.overlaps(reg)))
         };
         let mut lost = self.clobberable.get_or_init(|| clobberable(self.function)).clone();

@@ -177,13 +177,12 @@ fn side_effects(desc: InstrDesc, name: &Name) -> SideEffects {
     use OpcodeFlags as Flags;
     let leaves_memory_alone =
         ["NOP", "SLEEP", "SETPRIO", "DELAY", "CLAUSE", "SETREG", "GETREG", "MODE"];
-    if desc.is(Flags::RETURN) {
+    if desc.is(Flags::RETURN) || *desc == op::ENDPGM_TRAP {
         SideEffects::Returns
     } else if name.has("FENCE") && name.unit == "ATOMIC" {
         SideEffects::Orders
     } else if name.has_any(&leaves_memory_alone)
         || matches!(name.unit, "SCHED" | "IGLP" | "EXP" | "ADJCALLSTACKUP" | "ADJCALLSTACKDOWN")
-        || *desc == op::SI_INIT_M0
     {
         SideEffects::Signals
     } else if desc.is(Flags::MAY_STORE) && !desc.is(Flags::SIDE_EFFECTS | Flags::CALL) {

@@ -18,6 +18,7 @@ pub(super) enum Meaning {
     InsertSubreg,
     Phi,
     Undefined,
+    SetM0,
     Formula(Formula),
     /// The formula on each half of its operands.
     Packed(Formula),
@@ -90,7 +91,8 @@ pub(super) fn meaning(desc: InstrDesc, name: &Name) -> Meaning {
     use Control::*;
     Meaning::Control(match *desc {
         _ if desc.is_debug() => return Meaning::Nothing,
-        op::BUNDLE => return Meaning::Nothing,
+        op::BUNDLE | op::CONVERGENCECTRL_GLUE => return Meaning::Nothing,
+        op::SI_INIT_M0 => return Meaning::SetM0,
         op::COPY => return Meaning::Copy,
         op::WWM_COPY | op::WQM | op::SOFT_WQM | op::STRICT_WWM | op::STRICT_WQM => {
             return Meaning::Mark;

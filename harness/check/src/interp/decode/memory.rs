@@ -7,7 +7,7 @@ use crate::interp::program::{
     Action, Dest, Field, Finish, Memory, Opaque, Rest, SideEffects, Source, space,
 };
 use difftest_amdgpu::{InstrDesc, OpcodeFlags};
-use difftest_mir::Instruction;
+use difftest_mir::{Function, Instruction, Operand};
 
 /// The first two keep the order of such accesses only. The rest keep that of all memory.
 const ORDERINGS: [&str; 6] = ["volatile", "monotonic", "acquire", "release", "acq_rel", "seq_cst"];
@@ -67,6 +67,17 @@ pub(super) fn of_opcode(desc: InstrDesc, name: &Name, side_effects: SideEffects)
         addressing,
         is_buffer: matches!(name.unit, "BUFFER" | "S"),
     }
+}
+
+/// A load that may leave its result unwritten gets one from finalize-isel, tied to that result.
+pub(super) fn is_initial_value(inst: &Instruction, operand: &Operand) -> bool {
+    let is_tied = operand.as_reg().is_some_and(|it| it.tied_to == Some(0));
+    is_tied && operand.is_implicit() && inst.is(OpcodeFlags::MAY_LOAD)
+}
+
+pub(super) fn has_initial_values(function: &Function) -> bool {
+    let mut insts = function.all_insts().map(|it| &function[it]);
+    insts.any(|inst| inst.operands.last().is_some_and(|it| is_initial_value(inst, it)))
 }
 
 impl Current<'_> {

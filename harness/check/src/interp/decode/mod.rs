@@ -35,18 +35,19 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 
-pub(crate) use undefined::UNPAIRED;
-
 type Sources = SmallVec<[Source; 8]>;
 type Dests = SmallVec<[Dest; 4]>;
 
 /// Decodes an input and its output, both for the input's GPU and mode. An output is often read
 /// without the IR whose attributes say those.
 pub(crate) fn decode_pair(before: &Function, after: &Function) -> [Program; 2] {
-    let [before_keys, after_keys] = undefined::keys(before, after);
+    let [before_keys, after_keys] = undefined::keys(before, after).unwrap_or_default();
     let shared = &Shared {
         input_literals: immediates::wide_literals(before),
         lowers_scc_copies: conditions::copies_scc(before) && !conditions::copies_scc(after),
+        placeholders: places::placeholders(before, after),
+        adds_initial_values: !memory::has_initial_values(before)
+            && memory::has_initial_values(after),
         mode_varies: [before, after].into_iter().any(writes_mode),
     };
     let decode = |function, keys| Decoder::new(function, before, shared, keys).run();
@@ -61,6 +62,9 @@ pub(crate) fn decode_pair(before: &Function, after: &Function) -> [Program; 2] {
 struct Shared {
     input_literals: FxHashSet<i64>,
     lowers_scc_copies: bool,
+    /// Registers that the input names only by their job, and what the output has for each.
+    placeholders: SmallVec<[(PhysReg, PhysReg); 3]>,
+    adds_initial_values: bool,
     mode_varies: bool,
 }
 
@@ -222,10 +226,9 @@ impl<'a> Decoder<'a> {
             Meaning::Move(bits) => self.mov(current, bits),
             Meaning::RegSequence => self.reg_sequence(current),
             Meaning::InsertSubreg => self.insert_subreg(current),
-            Meaning::Undefined => match self.undefined_keys.get(&current.id) {
-                Some(&key) => self.undefine(current, key),
-                None => Some(()),
-            },
+            Meaning::Undefined if !undefined::is_used(self.function, current.id) => Some(()),
+            Meaning::Undefined => self.undefine(current),
+            Meaning::SetM0 => self.set_m0(current),
             Meaning::Formula(formula) => self.formula(current, formula),
             Meaning::Packed(formula) => self.packed(current, formula),
             Meaning::PackedMove => self.packed_move(current),

@@ -136,10 +136,25 @@ impl Decoder<'_> {
         Some(())
     }
 
-    pub(super) fn undefine(&mut self, current: &Current, key: u64) -> Option<()> {
+    pub(super) fn undefine(&mut self, current: &Current) -> Option<()> {
         let (mut dests, place) = (Dests::new(), self.place(current.inst.result()?));
         self.add_words(&mut dests, place, 0);
-        self.emit(Action::Undefine(key), Finish::default(), &[], &dests);
+        match self.undefined_keys.get(&current.id) {
+            Some(&key) => self.emit(Action::Undefine(key), Finish::default(), &[], &dests),
+            None => self.leave_undefined(&dests),
+        }
+        Some(())
+    }
+
+    fn leave_undefined(&mut self, dests: &[Dest]) {
+        let sources = vec![Source::new(self.undefined(32), None); dests.len()];
+        self.emit(Action::Move, Finish::default(), &sources, dests);
+    }
+
+    pub(super) fn set_m0(&mut self, current: &Current) -> Option<()> {
+        let (mut moves, to) = (Moves::default(), self.physical_place(PhysReg::M0));
+        self.add_operand(&mut moves, current, to, 0);
+        self.emit_moves(Action::Move, &moves);
         Some(())
     }
 
@@ -158,8 +173,7 @@ impl Decoder<'_> {
                 self.program.dests[first..].iter().flat_map(|it| it.field.used_slots());
             if !written.any(|slot| dests.iter().any(|it| it.field.slots[0] == *slot)) {
                 dests.iter_mut().for_each(|dest| dest.operand = None);
-                let sources = vec![Source::new(self.undefined(32), None); dests.len()];
-                self.emit(Action::Move, Finish::default(), &sources, &dests);
+                self.leave_undefined(&dests);
             }
         }
     }

@@ -93,7 +93,7 @@ impl Name {
     pub(super) fn canonical_words(&self) -> impl Iterator<Item = &'static str> {
         let canonical = |word: &'static str| match word {
             "SADDR" | "SVS" | "ST" if matches!(self.unit, "SCRATCH" | "GLOBAL" | "FLAT") => None,
-            "IMM32" | "ci" => None,
+            "IMM32" | "ci" | "ISEL" | "TERMINATOR" => None,
             "MAC" => Some("MAD"),
             "FMAC" => Some("FMA"),
             word => Some(word),

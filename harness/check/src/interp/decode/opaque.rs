@@ -1,7 +1,7 @@
 //! Instructions with no modelled semantics. Their operands are still decoded for what they are, so a
 //! constant and a register that holds it are the same, and a changed one is not.
 
-use super::memory::Narrow;
+use super::memory::{self, Narrow};
 use super::operands::is_16_bit;
 use super::places::{Place, unit};
 use super::{Current, Decoder, Dests, Sources};
@@ -59,6 +59,9 @@ fn is_skipped(current: &Current, position: usize) -> bool {
     let passed = current.inst.operands[position].as_reg().and_then(calls::passed);
     current.shuffled.is_some() && is_dpp_field()
         || passed.is_some() && calls::transfers_control(current.inst)
+        || current.inst.operands[position]
+            .as_reg()
+            .is_some_and(|it| calls::is_bookkeeping(current.inst, it))
         || current.kept_half() == Some(position)
         || current.inst.is(OpcodeFlags::EXP) && is_not_exported(current, position)
 }
@@ -174,6 +177,7 @@ impl Decoder<'_> {
         let uses_lanes = current
             .inst
             .is(OpcodeFlags::VALU | OpcodeFlags::CALL | OpcodeFlags::RETURN | OpcodeFlags::GENERIC)
+            || current.inst.opcode.is_inline_asm()
             || current.inst.regs().any(|reg| is_exec(reg) || self.place(reg).vector);
         match uses_lanes {
             true if self.whole_wave && !current.form.opaque.side_effects.is_observed() => {
@@ -223,6 +227,8 @@ impl Decoder<'_> {
         match (operand, info.and(current.type_at(position))) {
             (Operand::Reg(reg), _) if reg.is_def() || operand.is_implicit() && is_exec(*reg) => {}
             _ if is_decoded_elsewhere(current, name) => {}
+            _ if self.shared.adds_initial_values
+                && memory::is_initial_value(current.inst, operand) => {}
             (_, Some(of)) => {
                 let unread =
                     self.add_typed(current, position, of, class_bits.unwrap_or(32), sources);
@@ -378,6 +384,7 @@ impl Decoder<'_> {
             // list the mode do so only to keep their order.
             let is_listed = |reg: RegOperand| {
                 is_exec(reg)
+                    || calls::is_bookkeeping(current.inst, reg)
                     || reg.reg == PhysReg::MODE.into() && !current.inst.opcode.is_inline_asm()
             };
             let Some(reg) = operand.as_reg().filter(|&reg| reg.is_def() && !is_listed(reg)) else {

@@ -4,7 +4,8 @@ use super::Decoder;
 use crate::interp::bits::{mix, mix_text};
 use crate::interp::program::{Address, Dest, Field, Home, Rest, Role, Slot, Source, slot};
 use difftest_amdgpu::{PhysReg, RegClass, RegFile};
-use difftest_mir::{Operand, Reg, RegFlags, RegOperand, StackObject, VReg};
+use difftest_mir::{Function, Operand, Reg, RegFlags, RegOperand, StackObject, VReg};
+use smallvec::SmallVec;
 
 /// A stretch of bits of one register.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +46,19 @@ pub(super) fn unit(reg: PhysReg) -> u32 {
 
 fn is_null(reg: PhysReg) -> bool {
     reg.number().is_none() && reg.is_constant() && reg.to_string().starts_with("sgpr_null")
+}
+
+/// finalize-isel replaces these. The two pointers go where the calling convention has them.
+pub(super) fn placeholders(
+    before: &Function,
+    after: &Function,
+) -> SmallVec<[(PhysReg, PhysReg); 3]> {
+    let resource = (before.properties.scratch_resource, after.properties.scratch_resource);
+    let pointer =
+        |reg: PhysReg, number: u32| Some((reg, PhysReg::numbered(RegFile::Sgpr, number, 1)?));
+    let pointers = [pointer(PhysReg::SP_REG, 32), pointer(PhysReg::FP_REG, 33)];
+    let is_chosen = resource.0 == PhysReg::PRIVATE_RSRC_REG && resource.1 != resource.0;
+    pointers.into_iter().flatten().chain(is_chosen.then_some(resource)).collect()
 }
 
 /// A hash of the name and the target flags, and the offset.
@@ -120,6 +134,7 @@ impl Decoder<'_> {
     }
 
     pub(super) fn physical_place(&self, reg: PhysReg) -> Place {
+        let reg = self.shared.placeholders.iter().find(|it| it.0 == reg).map_or(reg, |it| it.1);
         let holder = if is_null(reg) { Holder::Null } else { Holder::Physical };
         let vector = reg.number().is_some_and(|(file, _)| file != RegFile::Sgpr);
         Place {

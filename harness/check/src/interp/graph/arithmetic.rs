@@ -129,6 +129,16 @@ impl Graph {
             {
                 self.select(condition, Node((x == b).into()), Node((y == b).into()))
             }
+            _ if self.fits(a, 64)
+                && self.fits(b, 64)
+                && !(self.fits(a, 32) && self.fits(b, 32)) =>
+            {
+                let [low, high] = [0, 32].map(|offset| {
+                    let [a, b] = [a, b].map(|it| self.field(it, offset, 32));
+                    self.binary(Binary::Equal, a, b)
+                });
+                self.both(high, low)
+            }
             (Kind::Join(high, low, at), _, Some(value)) => {
                 let parts = [(high, self.constant(value >> at)), (low, self.field(b, 0, at))];
                 let [high, low] = parts.map(|(a, b)| self.binary(Binary::Equal, a, b));

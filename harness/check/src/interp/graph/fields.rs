@@ -20,6 +20,9 @@ impl Graph {
             return self.constant(value >> offset & i128::MAX >> (127 - bits));
         }
         match self.kind(of) {
+            Kind::Field(of, 0, 33..) if bits == 32 && offset.is_multiple_of(32) => {
+                self.field(of, offset, bits)
+            }
             Kind::Field(of, start, _) => self.make(Kind::Field(of, start + offset, bits)),
             Kind::Join(high, _, at) if offset >= at => self.field(high, offset - at, bits),
             Kind::Join(high, low, at) => {
@@ -88,15 +91,52 @@ impl Graph {
     }
 
     /// A node and a constant whose sum has the same low bits.
-    pub(crate) fn without_addend(&self, node: Node, bits: u8) -> (Node, i128) {
+    pub(crate) fn without_addend(&mut self, node: Node, bits: u8) -> (Node, i128) {
         let sum = match self.kind(node) {
             Kind::Field(sum, 0, size) if size >= bits => sum,
+            Kind::Join(..) if bits == 64 => return self.without_carried_addends(node),
             _ => node,
         };
-        match self.kind(sum) {
-            Kind::Binary(Binary::Add, a, b) => self.value(b).map_or((node, 0), |it| (a, it)),
-            _ => (node, 0),
+        self.constant_addend(sum).unwrap_or((node, 0))
+    }
+
+    fn constant_addend(&self, sum: Node) -> Option<(Node, i128)> {
+        let Kind::Binary(Binary::Add, a, b) = self.kind(sum) else { return None };
+        Some((a, self.value(b)?))
+    }
+
+    /// The same for two words that adds with a carry have made.
+    fn without_carried_addends(&mut self, mut node: Node) -> (Node, i128) {
+        let mut total = 0;
+        while let Some((rest, addend)) = self.carried_addend(node).filter(|_| self.spend(1)) {
+            (node, total) = (rest, total + addend);
         }
+        (node, total)
+    }
+
+    /// It is guessed from the carry, and checked by making the sum again.
+    fn carried_addend(&mut self, node: Node) -> Option<(Node, i128)> {
+        let Kind::Join(high, low, 32) = self.kind(node) else { return None };
+        let terms = match self.kind(high) {
+            Kind::Field(sum, 0, 32) => sum,
+            _ => high,
+        };
+        let carry = |it: Node| match self.kind(it) {
+            Kind::Field(sum, 32, 1) => self.constant_addend(sum),
+            _ => None,
+        };
+        let ((old_low, low_addend), rest) = match self.kind(terms) {
+            Kind::Binary(Binary::Add, a, b) => {
+                carry(a).map(|it| (it, b)).or(carry(b).map(|it| (it, a)))?
+            }
+            _ => (carry(terms)?, Node::ZERO),
+        };
+        let (old_high, high_addend) = self.constant_addend(rest).unwrap_or((rest, 0));
+        let [old_high, old_low] = [old_high, old_low].map(|it| self.field(it, 0, 32));
+        let addend = (high_addend << 32).wrapping_add(low_addend) & i128::from(u64::MAX);
+        let (old, constant) = (self.join(old_high, old_low, 32), self.constant(addend));
+        let sum = self.binary(Binary::Add, old, constant);
+        ([0, 32].map(|offset| self.field(sum, offset, 32)) == [low, high]).then_some((old, addend))
     }
 
     /// `high << at | low`, where `low` has no more than `at` bits.

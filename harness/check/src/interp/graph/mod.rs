@@ -163,7 +163,17 @@ impl Graph {
     }
 
     pub(crate) fn assume_uniform(&mut self, node: Node) {
-        self.nodes[node.0 as usize].1.varies = false;
+        let mut pending = vec![node];
+        while let Some(node) = pending.pop() {
+            let (kind, facts) = &mut self.nodes[node.0 as usize];
+            // A condition is uniform through its atoms, as LLVM's analysis sees it.
+            if node != Node::UPPER_HALF
+                && std::mem::replace(&mut facts.varies, false)
+                && let Kind::Decision(atom, if_set, if_clear) = *kind
+            {
+                pending.extend([atom, if_set, if_clear]);
+            }
+        }
     }
 
     pub(crate) fn constant(&mut self, value: i128) -> Node {

@@ -2,7 +2,7 @@
 
 use super::execute::{Walk, name_of};
 use super::memory::Extent;
-use super::{Failure, Prover, Unproved};
+use super::{Failure, Path, Prover, Unproved};
 use crate::interp::bits::{mix, mix_all};
 use crate::interp::graph::{Facts, Kind, Node, Operands};
 use crate::interp::program::{Depends, MicroOp, Opaque, Reach, SideEffects};
@@ -59,7 +59,9 @@ impl Prover<'_> {
             );
         }
         let place = match address.filter(|_| opaque.is_plain_store()) {
-            Some(nth) => mix(extent.map_or(0, |it| it.base), operands[nth].0.into()),
+            Some(nth) => {
+                name_of(operands[nth].0.into(), more_address(opaque, &operands[nth + 1..]))
+            }
             None => {
                 walk.ordinal += 1;
                 walk.ordinal
@@ -96,12 +98,9 @@ impl Prover<'_> {
             Some(constant) => (Node::ZERO, constant),
             None => self.graph.without_addend(raw, source.field.bits),
         };
-        // A buffer's address has more parts, which follow the data.
-        let parts = &operands[nth + 1..];
-        let parts = &parts[usize::from(opaque.is_plain_store()).min(parts.len())..];
         let base = name_of(
             mix(base.0.into(), opaque.memory.addressing),
-            if opaque.memory.is_buffer { parts } else { &[] },
+            more_address(opaque, &operands[nth + 1..]),
         );
         Some(Extent {
             base,
@@ -111,7 +110,7 @@ impl Prover<'_> {
     }
 
     /// Holds the side effects of the latest segment against each other.
-    pub(super) fn compare_effects(&mut self, reach: Node) {
+    pub(super) fn compare_effects(&mut self, path: &Path) {
         let [old, new] = std::mem::take(&mut self.effects);
         let mut by_name: FxHashMap<u64, VecDeque<&Effect>> = FxHashMap::default();
         let is_in_order = old.iter().map(|it| it.name).eq(new.iter().map(|it| it.name));
@@ -132,7 +131,7 @@ impl Prover<'_> {
                 return self.fail(Unproved::SideEffect(1, effect.step).into());
             };
             for (&expected, &actual) in model.operands.iter().zip(&effect.operands) {
-                self.require([expected, actual], model.lanes, reach, effect.step);
+                self.require([expected, actual], model.lanes, path, effect.step);
             }
             if paired.is_none() {
                 return self.fail(Unproved::SideEffect(1, effect.step).into());
@@ -144,11 +143,15 @@ impl Prover<'_> {
     }
 
     /// The output's value has to be the input's in these lanes, where that is defined.
-    pub(super) fn require(&mut self, [old, new]: [Node; 2], lanes: Node, reach: Node, step: usize) {
-        if old != new && self.failure.is_none() && !self.refines(old, new, lanes, MOST_CASES) {
+    pub(super) fn require(&mut self, [old, new]: [Node; 2], lanes: Node, path: &Path, step: usize) {
+        if old == new || self.failure.is_some() {
+            return;
+        }
+        let possible = self.graph.both(lanes, path.possible);
+        if !self.refines(old, new, possible, MOST_CASES) {
             self.fail(Failure {
                 reason: Unproved::Value(step),
-                goal: Some([old, new, lanes, reach]),
+                goal: Some([old, new, lanes, path.reach]),
             });
         }
     }
@@ -187,4 +190,11 @@ impl Prover<'_> {
                 self.are_equal(old, new)
             }
     }
+}
+
+/// A buffer's address has more parts, which follow the data.
+fn more_address(opaque: Opaque, rest: &[Node]) -> &[Node] {
+    rest.get(usize::from(opaque.is_plain_store())..)
+        .filter(|_| opaque.memory.is_buffer)
+        .unwrap_or_default()
 }

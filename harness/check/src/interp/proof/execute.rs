@@ -5,7 +5,6 @@ use super::memory::Memory;
 use super::{Origin, Prover};
 use crate::interp::annotations::Named;
 use crate::interp::bits::{mix, mix_all};
-use crate::interp::decode::UNPAIRED;
 use crate::interp::dpp::Dpp;
 use crate::interp::graph::{Facts, Node, Operands};
 use crate::interp::program::{
@@ -21,6 +20,7 @@ pub(super) struct Walk<'a> {
     pub cells: &'a mut Cells,
     pub memory: Memory,
     pub exec: Node,
+    pub possible: Node,
     /// How many side effects that keep their order have run.
     pub ordinal: u64,
 }
@@ -99,7 +99,8 @@ impl Prover<'_> {
                 return self.graph.modified(source, raw);
             }
             let bit = self.graph.lane_bit(raw);
-            self.graph.given(bit, lanes)
+            let possible = self.graph.both(lanes, walk.possible);
+            self.graph.given(bit, possible)
         };
         sources.map(operand).collect()
     }
@@ -126,8 +127,13 @@ impl Prover<'_> {
             let active = self.resolve(cell, walk.exec);
             let active = self.settle(side, active);
             self.made[side].push((place, index as u32, active));
-            let active = self.cell(Content::Value(active));
-            let cell = self.cell(Content::Choice(walk.exec, active, cell));
+            // Narrower lanes may leave out those in which it is undefined.
+            let cell = if self.graph.facts(active).is_undefined {
+                cell
+            } else {
+                let active = self.cell(Content::Value(active));
+                self.cell(Content::Choice(walk.exec, active, cell))
+            };
             self.set_cell(side, walk.cells, to.field.slots[0], cell);
         }
         self.names[side].push(Named { step: index, name: 0, value: 0 });
@@ -143,10 +149,13 @@ impl Prover<'_> {
                 let mode = self.word(walk.side, walk.cells, slot::MODE, Node::ONE);
                 *result = self.graph.finished(step.finish, format, *result, mode);
             }
-            if self.is_read[walk.side][place]
-                || dest.role != Role::Flag && dest.role != Role::LaneMask
-            {
-                *result = self.settle(walk.side, *result);
+            let is_flag = matches!(dest.role, Role::Flag | Role::LaneMask);
+            if self.sweep.is_some() && (self.is_read[walk.side][place] || !is_flag) {
+                let [low, high] = [0, 32].map(|offset| {
+                    let word = self.graph.field(*result, offset, 32);
+                    self.settle(walk.side, word)
+                });
+                *result = self.graph.join(high, low, 32);
             }
         }
     }
@@ -176,9 +185,6 @@ impl Prover<'_> {
 
     fn undefined(&mut self, key: u64, dests: &[Dest]) -> Operands {
         let word = |(nth, dest): (u64, &Dest)| {
-            if key == UNPAIRED {
-                return Node::UNDEFINED;
-            }
             let word = self.graph.unknown(
                 mix(key, nth),
                 &[],
@@ -233,7 +239,11 @@ impl Prover<'_> {
         if program.sources(step).last().is_some_and(|it| it.view == View::Mode) {
             operands.pop();
         }
+        let mut dests = program.dests(step).iter().zip(indices(&step.dests));
+        let uses_flag =
+            dests.any(|(dest, place)| dest.role == Role::Flag && self.is_read[side][place]);
         if let (Some(swapped), [a, b, ..]) = (operation.swapped(), operands.as_slice())
+            && !(uses_flag && operation.flag_tells_order())
             && (self.graph.value(*a).is_some(), a) > (self.graph.value(*b).is_some(), b)
         {
             operation = swapped;

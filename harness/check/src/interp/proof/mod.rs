@@ -14,6 +14,7 @@ mod remainder;
 mod segments;
 mod sweep;
 mod unproved;
+mod waterfall;
 mod witness;
 
 pub(crate) use witness::Witness;
@@ -22,7 +23,7 @@ use super::annotations::Named;
 use super::bits::mix_all;
 use super::graph::{Facts, Graph, Kind, Node};
 use super::liveness::read_dests;
-use super::program::{Dest, Field, Program, indices, slot};
+use super::program::{Program, indices, slot};
 use super::semantics::{Binary, Operation};
 use cells::{Cell, Cells, Content, Slots};
 use difftest_mir::Function;
@@ -31,7 +32,7 @@ use execute::Walk;
 use loops::Loop;
 use memory::{Memory, Version, Versions};
 use rustc_hash::{FxHashMap, FxHashSet};
-use segments::{Branches, End, Segment};
+use segments::{Branches, End, Segment, Waterfalls};
 use std::collections::BTreeMap;
 use std::panic::RefUnwindSafe;
 use sweep::Sweep;
@@ -66,6 +67,8 @@ struct Path {
     memory: Versions,
     /// The input's.
     exec: Node,
+    /// What holds in every lane, from the branches on exec so far. Only a sweep works it out.
+    possible: Node,
     /// When a wave of one lane goes this way. Only a witness reads it.
     reach: Node,
 }
@@ -86,6 +89,7 @@ pub(crate) struct Prover<'a> {
     functions: [&'a Function; 2],
     programs: &'a [Program; 2],
     segments: Vec<Segment>,
+    waterfalls: [Waterfalls; 2],
     loops: BTreeMap<u32, Loop>,
     slots: [Slots; 2],
     /// For each destination.
@@ -126,10 +130,12 @@ impl<'a> Prover<'a> {
             size * 2,
             BUDGET.0 + BUDGET.1 * size as u64,
         );
+        let waterfalls = programs.each_ref().map(segments::waterfalls);
         let mut prover = Self {
             functions,
             programs,
-            segments: segments::segments(programs).unwrap_or_default(),
+            segments: segments::segments(programs, &waterfalls).unwrap_or_default(),
+            waterfalls,
             loops: BTreeMap::new(),
             slots: programs.each_ref().map(Slots::of),
             is_read: programs.each_ref().map(read_dests),
@@ -238,12 +244,17 @@ impl<'a> Prover<'a> {
             if self.loops.contains_key(&number) {
                 self.enter(number, &mut path);
             }
-            let conditions = self.walk(number, &mut path);
+            let (conditions, idle) = self.walk(number, &mut path);
             for (&to, condition) in
                 self.segments[number as usize].end.targets().iter().zip(conditions)
             {
                 let reach = self.graph.make(Kind::Binary(Binary::And, path.reach, condition));
-                let onward = Path { reach, ..path.clone() };
+                let possible = if Some(condition) == idle {
+                    self.graph.both(path.possible, condition)
+                } else {
+                    path.possible
+                };
+                let onward = Path { reach, possible, ..path.clone() };
                 match self.loops.get_mut(&to).filter(|_| to <= number) {
                     Some(own) => own.latches.push(onward),
                     None => waiting[to as usize].push(onward),
@@ -268,22 +279,23 @@ impl<'a> Prover<'a> {
             for (slot, value) in
                 [(slot::MODE, mode), (slot::LANE_ID, lane), (slot::EXEC_HI, Node::ZERO)]
             {
-                self.write(
-                    side,
-                    &mut cells,
-                    &Dest::scalar(Field::word(slot)),
-                    value,
-                    Node::ONE,
-                    false,
-                );
+                self.set_word(side, &mut cells, slot, value);
             }
             self.set_exec(side, &mut cells, exec);
             let memory = Memory::new(Versions::default(), 0);
-            let walk = &mut Walk { side, segment: 0, cells: &mut cells, memory, exec, ordinal: 0 };
+            let walk = &mut Walk {
+                side,
+                segment: 0,
+                cells: &mut cells,
+                memory,
+                exec,
+                possible: Node::ONE,
+                ordinal: 0,
+            };
             indices(&self.programs[side].setup).for_each(|step| self.execute(walk, step));
             cells
         });
-        Path { cells, memory: Versions::default(), exec, reach: Node::ONE }
+        Path { cells, memory: Versions::default(), exec, possible: Node::ONE, reach: Node::ONE }
     }
 
     /// Which of the paths was taken is an unknown, the same for both functions.
@@ -294,6 +306,7 @@ impl<'a> Prover<'a> {
             let is_taken =
                 self.graph.unknown(9 + nth, &[], Facts { segment: number, ..Facts::unsigned(1) });
             self.in_one_lane.insert(is_taken, path.reach);
+            merged.possible = self.graph.decide(is_taken, path.possible, merged.possible);
             merged.reach = self.graph.make(Kind::Binary(Binary::Or, merged.reach, path.reach));
             for (own, other) in merged.cells.iter_mut().zip(&path.cells) {
                 self.graph.spend(own.chunks());
@@ -313,8 +326,9 @@ impl<'a> Prover<'a> {
         merged
     }
 
-    /// Runs one segment. Returns the condition of each way out, in a wave of one lane.
-    fn walk(&mut self, number: u32, path: &mut Path) -> [Node; 2] {
+    /// Runs one segment. Returns the condition of each way out in a wave of one lane, and the one
+    /// that then holds in every lane of any wave.
+    fn walk(&mut self, number: u32, path: &mut Path) -> ([Node; 2], Option<Node>) {
         let branches = match self.segments[number as usize].end {
             End::Fork(branches, _) => branches,
             _ => None,
@@ -322,9 +336,33 @@ impl<'a> Prover<'a> {
         let (mut conditions, at_start) = ([(false, Node::ONE); 2], path.memory);
         for (side, cells) in path.cells.iter_mut().enumerate() {
             let (memory, exec) = (Memory::new(at_start, number), self.exec(side, cells));
-            let walk = &mut Walk { side, segment: number, cells, memory, exec, ordinal: 0 };
-            for step in self.segments[number as usize].steps[side].clone().into_iter().flatten() {
-                self.execute(walk, step);
+            let walk = &mut Walk {
+                side,
+                segment: number,
+                cells,
+                memory,
+                exec,
+                possible: path.possible,
+                ordinal: 0,
+            };
+            let mut stretches = self.segments[number as usize].steps[side].clone().into_iter();
+            while let Some(stretch) = stretches.next() {
+                match self.waterfalls[side]
+                    .get(&stretch.start)
+                    .copied()
+                    .filter(|_| !stretch.is_empty())
+                {
+                    Some(last) => {
+                        let mut round: Vec<usize> = stretch.collect();
+                        while !round.contains(&last)
+                            && let Some(stretch) = stretches.next()
+                        {
+                            round.extend(stretch);
+                        }
+                        self.waterfall(walk, &round, last);
+                    }
+                    None => stretch.for_each(|step| self.execute(walk, step)),
+                }
             }
             if let Some(Branches { steps, .. }) = branches {
                 conditions[side] = self.condition(walk, steps[side]);
@@ -333,8 +371,8 @@ impl<'a> Prover<'a> {
                 (path.memory, path.exec) = (walk.memory.at_end(), walk.exec);
             }
         }
-        self.compare_effects(path.reach);
-        let Some(Branches { steps, is_inverted }) = branches else { return [Node::ONE; 2] };
+        self.compare_effects(path);
+        let Some(Branches { steps, is_inverted }) = branches else { return ([Node::ONE; 2], None) };
         let [(old_is_mask, old), (new_is_mask, new)] = conditions;
         let [old, new] = [(old, old_is_mask), (new, new_is_mask)].map(|(it, is_mask)| {
             if is_mask && (is_inverted || old_is_mask != new_is_mask) {
@@ -344,7 +382,9 @@ impl<'a> Prover<'a> {
             }
         });
         let new = if is_inverted { self.graph.not(new) } else { new };
-        self.require([old, new], Node::ONE, path.reach, steps[1]);
-        [old, self.graph.not(old)]
+        self.require([old, new], Node::ONE, path, steps[1]);
+        let is_idle = self.graph.not(old);
+        let is_on_exec = old_is_mask && new_is_mask && !is_inverted;
+        ([old, is_idle], (is_on_exec && self.sweep.is_some()).then_some(is_idle))
     }
 }

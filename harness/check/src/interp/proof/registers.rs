@@ -31,6 +31,11 @@ impl Prover<'_> {
         }
     }
 
+    pub(super) fn set_word(&mut self, side: usize, cells: &mut Cells, slot: Slot, word: Node) {
+        let cell = self.cell(Content::Value(word));
+        self.set_cell(side, cells, slot, cell);
+    }
+
     /// A node that is right in these lanes.
     pub(super) fn resolve(&mut self, cell: Cell, lanes: Node) -> Node {
         match self.contents[cell.0 as usize] {

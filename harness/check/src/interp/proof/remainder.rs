@@ -46,7 +46,9 @@ impl Prover<'_> {
                 let (dest, step) = (&program.dests[place as usize], &program.steps[step as usize]);
                 let is_carry =
                     place > step.dests.start && matches!(dest.role, Role::Flag | Role::LaneMask);
-                !self.is_read[side][place as usize]
+                let is_read =
+                    |it: usize| self.is_read[side][it] && program.dests[it].operand == dest.operand;
+                !indices(&step.dests).any(is_read)
                     && dest.operand.is_some()
                     && !is_carry
                     && step.origin.is_some()

@@ -51,7 +51,23 @@ struct Side {
     joins_ahead: Vec<u32>,
 }
 
-fn stretches(program: &Program) -> Vec<Stretch> {
+/// From the first step of each to its branch.
+pub(super) type Waterfalls = FxHashMap<usize, usize>;
+
+/// The waterfall loops that are taken for straight-line code. Where the blocks are as they were,
+/// they are loops like any other.
+pub(super) fn waterfalls(program: &Program) -> Waterfalls {
+    let latches = program.blocks.iter().filter(|it| it.is_waterfall && program.is_reshaped);
+    let branch = |index: usize| match program.steps[index].action {
+        Action::Branch(When::SomeLanes, to) => {
+            Some((program.blocks[to as usize].prologue.start as usize, index))
+        }
+        _ => None,
+    };
+    latches.filter_map(|block| indices(&block.body).find_map(branch)).collect()
+}
+
+fn stretches(program: &Program, waterfalls: &Waterfalls) -> Vec<Stretch> {
     let unset = || Stretch { steps: 0..0, end: End::Exit };
     let mut stretches: Vec<Stretch> = program.blocks.iter().map(|_| unset()).collect();
     for (number, block) in program.blocks.iter().enumerate() {
@@ -70,6 +86,13 @@ fn stretches(program: &Program) -> Vec<Stretch> {
         for index in steps {
             match program.steps[index].action {
                 Action::Branch(When::Always, to) => (end, next) = (index + 1, Some(to)),
+                Action::Branch(_, to)
+                    if waterfalls.get(&(program.blocks[to as usize].prologue.start as usize))
+                        == Some(&index) =>
+                {
+                    unexplained.retain(|it| *it != to);
+                    continue;
+                }
                 Action::Branch(when, to) => {
                     let if_set = matches!(when, When::NonZero | When::SomeLanes);
                     fork(&mut start, index + 1, Some(index), to, if_set);
@@ -93,8 +116,8 @@ fn stretches(program: &Program) -> Vec<Stretch> {
 }
 
 impl Side {
-    fn new(program: &Program) -> Self {
-        let stretches = stretches(program);
+    fn new(program: &Program, waterfalls: &Waterfalls) -> Self {
+        let stretches = stretches(program, waterfalls);
         let mut entries = vec![0_u32; stretches.len()];
         for &to in stretches.iter().flat_map(|it| it.end.targets()).chain(&[0]) {
             entries[to as usize] += 1;
@@ -125,11 +148,14 @@ impl Side {
 
 /// In an order in which only the edge that closes a loop leads back. `None` if the two do not branch
 /// alike.
-pub(super) fn segments(programs: &[Program; 2]) -> Option<Vec<Segment>> {
+pub(super) fn segments(
+    programs: &[Program; 2],
+    waterfalls: &[Waterfalls; 2],
+) -> Option<Vec<Segment>> {
     if programs.iter().any(|it| it.blocks.is_empty()) {
         return None;
     }
-    let sides = programs.each_ref().map(Side::new);
+    let sides = [0, 1].map(|side| Side::new(&programs[side], &waterfalls[side]));
     let mut fuel = 4 * (sides[0].stretches.len() + sides[1].stretches.len()) + 64;
     let mut starts = vec![[0, 0]];
     let mut numbers: FxHashMap<[u32; 2], u32> = [([0, 0], 0)].into_iter().collect();

@@ -82,7 +82,7 @@ impl<'a> Sweep<'a> {
     }
 
     pub(super) fn are_equal(&mut self, graph: &mut Graph, a: Node, b: Node) -> bool {
-        self.are_equal_within(graph, [a, b], MOST_CONGRUENT_DEPTH)
+        self.are_equal_within(graph, [a, b], MOST_CONGRUENT_DEPTH, true)
     }
 
     fn look_alike(&mut self, graph: &Graph, [a, b]: [Node; 2]) -> bool {
@@ -94,6 +94,7 @@ impl<'a> Sweep<'a> {
         graph: &mut Graph,
         pair @ [a, b]: [Node; 2],
         depth: u32,
+        may_solve: bool,
     ) -> bool {
         if a == b || !self.look_alike(graph, pair) || !graph.spend(1) {
             return a == b;
@@ -101,9 +102,11 @@ impl<'a> Sweep<'a> {
         if let Some(&known) = self.compared.get(&pair) {
             return known;
         }
-        let is_equal =
-            depth > 0 && self.are_congruent(graph, pair, depth - 1) || self.solve(graph, pair);
-        self.compared.insert(pair, is_equal);
+        let is_equal = depth > 0 && self.are_congruent(graph, pair, depth - 1)
+            || may_solve && self.solve(graph, pair);
+        if is_equal || may_solve {
+            self.compared.insert(pair, is_equal);
+        }
         is_equal
     }
 
@@ -120,13 +123,16 @@ impl<'a> Sweep<'a> {
             Kind::Deferred(Deferred::Value(it) | Deferred::Flag(it), _) => it.swapped() == Some(it),
             _ => false,
         };
+        // The solver does better on the whole of anything else than on each operand.
+        let is_hard = graph.is_opaque(a)
+            || matches!(graph.kind(a), Kind::Deferred(..) | Kind::Binary(Binary::Mul, ..));
         let (own, mut others) = (graph.operands(a), graph.operands(b));
         if commutes && !self.look_alike(graph, [own[0], others[0]]) {
             others.swap(0, 1);
         }
         let mut pairs = own.into_iter().zip(others).map(<[Node; 2]>::from);
         pairs.clone().all(|it| self.look_alike(graph, it))
-            && pairs.all(|it| self.are_equal_within(graph, it, depth))
+            && pairs.all(|it| self.are_equal_within(graph, it, depth, is_hard))
     }
 
     /// The nodes that only one of the two is made of, down to those that both functions have.

@@ -245,6 +245,11 @@ impl Operation {
         }
     }
 
+    /// Whether its flag says which operand it chose, so that swapping them keeps only the value.
+    pub(crate) fn flag_tells_order(self) -> bool {
+        matches!(self.op, Op::Min | Op::Max | Op::Minimum | Op::Maximum)
+    }
+
     /// Equal for operations that give the same value, flags and saturation aside.
     pub(crate) fn identity(self) -> u64 {
         let ignores_sign = matches!(self.op, Op::Add | Op::Sub | Op::Mul);

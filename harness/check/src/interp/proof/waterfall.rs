@@ -1,0 +1,141 @@
+//! A waterfall loop, taken as the one round in which the lane is active.
+//!
+//! Such a loop reads a VGPR in its first active lane, runs its body for the lanes that have the same
+//! value, and goes round again for the rest. If a loop is shown to do just that, each lane sees its
+//! own value in the SGPR, and the loop is straight-line code.
+
+use super::execute::Walk;
+use super::memory::Memory;
+use super::{Prover, Unproved};
+use crate::interp::graph::{Facts, Node};
+use crate::interp::program::{Action, Depends, MicroOp, Slot, When, slot};
+use crate::interp::semantics::Binary;
+use rustc_hash::FxHashSet;
+
+impl Prover<'_> {
+    /// `steps` begin with one round, which ends at `branch`.
+    pub(super) fn waterfall(&mut self, walk: &mut Walk, steps: &[usize], branch: usize) {
+        let Some(end) = steps.iter().position(|&it| it == branch) else {
+            return self.fail(Unproved::ControlFlow.into());
+        };
+        let (steps, rest) = steps.split_at(end);
+        let (side, program) = (walk.side, &self.programs[walk.side]);
+        let narrows = |&it: &usize| {
+            program.dests(&program.steps[it]).iter().any(|it| is_exec(it.field.slots[0]))
+        };
+        let head = &steps[..steps.iter().position(narrows).map_or(0, |it| it + 1)];
+        if !(self.has_no_memory(side, steps, head.len())
+            && self.takes_equal_lanes(walk, steps, head.len()))
+        {
+            self.fail(Unproved::ControlFlow.into());
+        }
+        for (nth, &index) in steps.iter().enumerate() {
+            match is_pick(&program.steps[index]) && nth < head.len() {
+                true => _ = self.pick(walk, index, None),
+                false => self.execute(walk, index),
+            }
+        }
+        // After the loop an SGPR has the last round's value, and not the lane's own.
+        let dests = steps.iter().flat_map(|&it| program.dests(&program.steps[it]));
+        for &slot in dests.filter(|it| !it.vector).flat_map(|it| it.field.used_slots()) {
+            if !is_exec(slot) {
+                let last = self.stranger(side, slot);
+                self.set_word(side, walk.cells, slot, last);
+            }
+        }
+        rest.iter().for_each(|&index| self.execute(walk, index));
+    }
+
+    fn stranger(&mut self, side: usize, slot: Slot) -> Node {
+        self.graph.unknown(u64::from(slot) << 32 | (side as u64) << 16, &[], Facts::unsigned(32))
+    }
+
+    /// Runs a read of the first lane as if it gave `value`, or else each lane's own. Returns that.
+    fn pick(&mut self, walk: &mut Walk, index: usize, value: Option<Node>) -> Node {
+        let program = &self.programs[walk.side];
+        let step = &program.steps[index];
+        let own = self.read(walk.side, walk.cells, program.sources(step)[0].field, walk.exec);
+        self.write(
+            walk.side,
+            walk.cells,
+            &program.dests(step)[0],
+            value.unwrap_or(own),
+            Node::ONE,
+            false,
+        );
+        own
+    }
+
+    /// Whether a round depends neither on an earlier round nor, past its head, on other lanes.
+    fn has_no_memory(&self, side: usize, steps: &[usize], head: usize) -> bool {
+        let program = &self.programs[side];
+        let written_by = |index: usize| {
+            program.dests(&program.steps[index]).iter().flat_map(|it| it.field.used_slots())
+        };
+        let mut unwritten: FxHashSet<Slot> =
+            steps.iter().flat_map(|&it| written_by(it)).copied().collect();
+        unwritten.retain(|&slot| !is_exec(slot));
+        steps.iter().enumerate().all(|(nth, &index)| {
+            let step = &program.steps[index];
+            let reads = program.sources(step).iter().flat_map(|it| it.field.used_slots());
+            let is_own = reads.into_iter().all(|it| !unwritten.contains(it));
+            written_by(index).for_each(|it| _ = unwritten.remove(it));
+            is_own
+                && match step.action {
+                    Action::ReadLane => nth < head && is_pick(step),
+                    Action::Opaque(it) => nth >= head && it.depends != Depends::OtherLanes,
+                    action => {
+                        action.is_move()
+                            || matches!(
+                                action,
+                                Action::Compute(_)
+                                    | Action::Undefine(_)
+                                    | Action::Branch(When::Always, _)
+                            )
+                    }
+                }
+        })
+    }
+
+    /// Whether the head leaves just the lanes that have the first one's values, and the end just the rest.
+    fn takes_equal_lanes(&mut self, walk: &Walk, steps: &[usize], head: usize) -> bool {
+        let (side, program, entered) = (walk.side, &self.programs[walk.side], walk.exec);
+        let kept = [
+            self.names[side].len(),
+            self.made[side].len(),
+            self.effects[side].len(),
+            self.loads[side].len(),
+        ];
+        let (cells, memory) =
+            (&mut walk.cells.clone(), Memory::new(Default::default(), walk.segment));
+        let trial = &mut Walk { cells, memory, ..*walk };
+        let (mut agrees, mut taken) = (entered, Node::ZERO);
+        for (nth, &index) in steps.iter().enumerate() {
+            let step = &program.steps[index];
+            if is_pick(step) {
+                let first = self.stranger(side, program.dests(step)[0].field.slots[0]);
+                let own = self.pick(trial, index, Some(first));
+                let is_same = self.graph.binary(Binary::Equal, own, first);
+                agrees = self.graph.both(agrees, is_same);
+            } else {
+                self.execute(trial, index);
+            }
+            if nth + 1 == head {
+                taken = trial.exec;
+            }
+        }
+        self.names[side].truncate(kept[0]);
+        self.made[side].truncate(kept[1]);
+        self.effects[side].truncate(kept[2]);
+        self.loads[side].truncate(kept[3]);
+        taken == agrees && trial.exec == self.graph.without(entered, agrees)
+    }
+}
+
+fn is_pick(step: &MicroOp) -> bool {
+    matches!(step.action, Action::ReadLane) && step.sources.len() == 1
+}
+
+fn is_exec(slot: Slot) -> bool {
+    matches!(slot, slot::EXEC_LO | slot::EXEC_HI)
+}
