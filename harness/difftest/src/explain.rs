@@ -8,8 +8,6 @@ use difftest_system::plain;
 
 use crate::case::Case;
 
-/// What clang calls a file that it reads from standard input.
-const STANDARD_INPUT: &str = "<stdin>";
 const MAX_LOG_LINES: usize = 12;
 
 /// What was judged.
@@ -30,20 +28,14 @@ pub fn explain(
     target: &Target,
     mut record: impl FnMut(Vec<Outcome>) -> Result<()>,
 ) -> Result<Explained> {
-    let hash = case.program_hash(clang);
-    let mut record = |mut outcomes: Vec<Outcome>| {
-        for outcome in &mut outcomes {
-            outcome.program_hash.clone_from(&hash);
-            quote_source(outcome, case);
-        }
-        record(outcomes)
-    };
+    let mut record = |outcomes| record(case.label(outcomes, clang));
     match case.trace(judge, target, clang)? {
         Ok(trace) => {
             judge.judge_trace(name, &trace, |_| true, record)?;
             let skipped =
                 trace.pipeline().is_global_isel().then(|| SkipReason::GenericPasses.of(name));
-            let pipeline = trace.runs().iter().map(stage).collect();
+            let selector = trace.unselected().next().and_then(|it| it.culprit).map(|it| it.0);
+            let pipeline = selector.iter().chain(trace.runs()).map(stage).collect();
             Ok(Explained { pipeline, skipped: skipped.into_iter().collect() })
         }
         Err(untraced) => {
@@ -61,14 +53,4 @@ pub fn explain(
 fn stage(run: &PassRun) -> Stage {
     let (pass, name) = (run.pass.argument.to_owned(), run.pass.name.to_owned());
     Stage { pass, instance: run.instance, name }
-}
-
-/// No other file is opened: debug information may name any.
-fn quote_source(outcome: &mut Outcome, case: &Case) {
-    if let (Some(source), Case::Kernel(kernel)) = (&mut outcome.source, case)
-        && source.file.ends_with(STANDARD_INPUT)
-    {
-        source.file.clone_from(&outcome.file);
-        source.text = kernel.text.lines().nth(source.line - 1).map(|it| it.trim().to_owned());
-    }
 }

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::check::{self, Effort};
 use crate::check_result::{CheckResult, Checks};
-use crate::outputs::{FunctionRun, Outputs};
+use crate::outputs::{FunctionRun, Outputs, says_not_ssa};
 use crate::panics;
 use crate::reader::{Reader, Source};
 use crate::reason::Reason;
@@ -72,6 +72,9 @@ fn one_side(
     let input = run.texts.of(side).and(run.input.as_ref())?;
     if run.texts.is_unchanged(side) {
         return Some((CheckResult::unchanged(), None));
+    }
+    if !run.pass.has_rust_side() && run.texts.of(side).is_some_and(says_not_ssa) {
+        return Some((CheckResult::doubtful(Reason::LeavesSsa), None));
     }
     Some(match reader.function(run.name) {
         Ok(output) => (check::output(input, &output, side, Effort::Full), Some(output)),

@@ -129,7 +129,7 @@ pub(crate) fn text_of(function: &Function, known: &Texts, normalizer: &Normalize
     }
 }
 
-fn says_not_ssa(printed: &Text) -> bool {
+pub(crate) fn says_not_ssa(printed: &Text) -> bool {
     printed.raw.lines().any(|line| line.starts_with("isSSA:") && line.ends_with("false"))
 }
 

@@ -5,9 +5,10 @@ use std::collections::HashSet;
 use anyhow::Result;
 use difftest_llc::{Answer, FailureKind, Step, Trace, Untraced};
 use difftest_mir::{Document, Documents, Style, print_function};
-use difftest_results::{Blame, Outcome, Target, Verdict};
+use difftest_results::{Blame, Outcome, Side, Target, Verdict};
 use rayon::prelude::*;
 
+use crate::check_result::CheckResult;
 use crate::judge::{Judge, is_unread};
 use crate::reader::{Reader, Source};
 use crate::source_line;
@@ -25,6 +26,8 @@ impl Judge<'_> {
         wanted: impl Fn(&str) -> bool,
         mut record: impl FnMut(Vec<Outcome>) -> Result<()>,
     ) -> Result<()> {
+        let unselected = trace.unselected().map(|it| self.judge_untraced(name, trace.target(), it));
+        record(unselected.filter(|it| wanted(&it.function)).collect())?;
         for (at, run) in trace.runs().iter().enumerate() {
             let mut names: Vec<&str> = match self.pass.covers(run.pass.argument) {
                 true if self.pass.is_all() => trace.changed_at(at).collect(),
@@ -88,25 +91,27 @@ impl Judge<'_> {
         Ok(outcomes)
     }
 
-    /// The one row for a program that never came to the passes on SSA form.
+    /// The one row for a program, or a function, that never came to the passes on SSA form.
     pub fn judge_untraced(&self, name: &str, target: &Target, untraced: Untraced) -> Outcome {
         let Untraced { failure, culprit } = untraced;
-        let mut outcome = self.rejected_file(name, target, &failure.reason);
-        (outcome.verdict, outcome.blame) = match failure.kind {
-            FailureKind::Refused => {
-                (Verdict::Rejected, outcome.blame.filter(|_| !failure.is_unknown_to_llc))
-            }
-            FailureKind::Invalid => (Verdict::Invalid, Some(Blame::Llc)),
-            FailureKind::Crashed | FailureKind::OutOfMemory => (Verdict::Crash, Some(Blame::Llc)),
-            FailureKind::TimedOut => (Verdict::Timeout, Some(Blame::Llc)),
+        let is_refusal = failure.kind == FailureKind::Refused;
+        let result =
+            CheckResult::failed(&failure, if is_refusal { Side::Input } else { Side::Llc });
+        let blame = if is_refusal { Blame::Input } else { Blame::Llc };
+        let mut outcome = Outcome {
+            verdict: result.fault.unwrap_or_default(),
+            blame: (!failure.is_unknown_to_llc).then_some(blame),
+            log: result.log,
+            ..self.rejected_file(name, target, &failure.reason)
         };
         if let Some((run, function)) = culprit {
             (outcome.pass, outcome.instance) = (run.pass.argument.to_owned(), run.instance);
-            if outcome.verdict != Verdict::Rejected {
-                (outcome.function, outcome.stack) = (function, failure.stack.into());
+            if !is_refusal {
+                (outcome.function, outcome.stack, outcome.problems) =
+                    (function, result.stack, result.problems);
             }
         }
-        Outcome { log: Some(failure.log).filter(|log| !log.is_empty()), ..outcome }
+        outcome
     }
 }
 

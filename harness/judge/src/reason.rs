@@ -8,6 +8,7 @@ use difftest_check::Rule;
 pub(crate) enum Reason {
     NotSsaForPass,
     NotSsaForChecks,
+    LeavesSsa,
     /// A rule of our verifier.
     Broken(Rule),
     /// The names of the fields.
@@ -31,6 +32,7 @@ impl fmt::Display for Reason {
             Self::NotSsaForChecks => {
                 f.write_str("the input is not in SSA form, which the checks need")
             }
+            Self::LeavesSsa => f.write_str("the pass leaves SSA form, which the checks need"),
             Self::Broken(rule) => f.write_str(rule.message()),
             Self::FieldsDiffer(names) => {
                 write!(f, "the fields above the body differ, and no check reads those: {names}")

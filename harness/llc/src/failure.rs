@@ -1,5 +1,7 @@
 //! What went wrong in a run of llc.
 
+use difftest_results::listing;
+
 use crate::pass_info::PassInfo;
 
 /// Why llc gave no output.
@@ -34,6 +36,15 @@ pub enum FailureKind {
 pub struct VerifierError {
     pub message: String,
     pub instruction: Option<String>,
+}
+
+impl VerifierError {
+    /// Whether it may be the same error in another printing of the function.
+    pub(crate) fn is_like(&self, other: &VerifierError) -> bool {
+        let [ours, theirs] =
+            [self, other].map(|it| it.instruction.as_deref().and_then(listing::opcode));
+        self.message == other.message && ours == theirs
+    }
 }
 
 impl Failure {

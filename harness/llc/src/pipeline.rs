@@ -68,6 +68,10 @@ impl Pipeline {
         &self.runs[..self.first_machine_pass]
     }
 
+    pub(crate) fn after_ssa(&self) -> &[PassRun] {
+        &self.runs[self.ssa.end..]
+    }
+
     pub(crate) fn all(&self) -> &[PassRun] {
         &self.runs
     }

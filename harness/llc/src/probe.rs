@@ -45,6 +45,7 @@ impl Llc {
         let unchecked = [
             (pipeline.on_ir(), "works on LLVM IR"),
             (pipeline.selection(), "is instruction selection"),
+            (pipeline.after_ssa(), "runs after SSA form"),
             (generic.as_ref().map_or(&[], |it| it.selection()), "is a generic pass of GlobalISel"),
         ];
         if let Some((_, why)) = unchecked.iter().find(|it| it.0.iter().any(|run| is_it(&run.pass)))
@@ -55,8 +56,7 @@ impl Llc {
         }
         let alone = [format!("-run-pass={argument}"), "-x=mir".to_owned()];
         let log = self.print_after_all(&alone, EMPTY_MIR)?;
-        let on_mir = pipeline::passes_in(&log).filter(|it| it.1).map(|it| it.0);
-        if let Some(pass) = pipeline.all().iter().map(|it| it.pass).chain(on_mir).find(is_it) {
+        if let Some((pass, _)) = pipeline::passes_in(&log).find(|it| it.1 && is_it(&it.0)) {
             return Ok(pass);
         }
         let names: Vec<&str> = pipeline.ssa_passes().map(|it| it.argument).collect();

@@ -61,6 +61,10 @@ pub(crate) fn lines(outcome: &Outcome, run: &Run) -> Vec<String> {
     const MAX_PROBLEMS: usize = 3;
     const MAX_LOG_LINES: usize = 6;
     let mut lines: Vec<String> = reason(outcome).into_iter().cloned().collect();
+    if let Some(source) = &outcome.source {
+        lines.push(format!("source   {source}"));
+        lines.extend(source.text.iter().map(|text| format!("         {text}")));
+    }
     for problem in outcome.problems.iter().take(MAX_PROBLEMS) {
         let (verifier, side) = (verifier_name(problem.verifier), side_name(problem.side, run));
         lines.push(format!("{verifier} on {side}: {}", problem.message));
@@ -75,10 +79,6 @@ pub(crate) fn lines(outcome: &Outcome, run: &Run) -> Vec<String> {
         lines.push(format!("expected {}", example.expected));
         lines.push(format!("actual   {}", example.actual));
         lines.extend(example.notes.iter().cloned());
-    }
-    if let Some(source) = &outcome.source {
-        lines.push(format!("source   {source}"));
-        lines.extend(source.text.iter().map(|text| format!("         {text}")));
     }
     if matches!(outcome.verdict, Verdict::Rejected | Verdict::Unsupported) {
         // The first paragraph is the error, with its place and its text underlined.

@@ -38,10 +38,10 @@ impl Story {
             .not_checked
             .extend(run.skipped.iter().map(|it| wording::sentence(&plain::line(&it.reason))));
         if let Some((outcome, _)) = culprit.filter(|it| !commands::has_input(it.0)) {
-            let pass = plain::line(&outcome.pass);
+            let function = plain::line(&outcome.function);
             story
                 .not_checked
-                .push(format!("Every pass on SSA form, since llc got no further than {pass}."));
+                .push(format!("Every pass on SSA form, on {function}, which never came so far."));
         }
         let (mut total, mut cleared) = (0, 0);
         for stage in &explanation.stages {

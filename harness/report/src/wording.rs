@@ -210,7 +210,7 @@ pub(crate) fn remarks(summary: &Summary) -> Vec<String> {
             "{files} passed over, where no RUN line names the pass; --all takes them."
         ));
     }
-    if summary.run.pass.as_deref() == Some(ALL_PASSES) {
+    if summary.run.pass.as_deref() == Some(ALL_PASSES) && summary.run.kind == RunKind::Run {
         lines.push("A function counts once for each run of a pass that changed it.".into());
     } else if summary.later_runs > 0 {
         let later = grouped(summary.later_runs);

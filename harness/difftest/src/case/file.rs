@@ -9,7 +9,7 @@ use difftest_judge::Judge;
 use difftest_llc::{
     Clang, Failure, Inputs, Kernel, Language, PassInfo, PassRunner, Program, Trace, Untraced,
 };
-use difftest_results::{CaseKind, DEFAULT_TRIPLE, SkipReason, Target, hash, is_known_gpu};
+use difftest_results::{CaseKind, DEFAULT_TRIPLE, Outcome, SkipReason, Target, hash, is_known_gpu};
 use difftest_system::files;
 use include_dir::{Dir, include_dir};
 use regex::bytes::Regex;
@@ -22,6 +22,8 @@ pub(super) static BUNDLED: Dir = include_dir!("$CARGO_MANIFEST_DIR/cases");
 pub(super) const BUNDLED_ROOT: &str = "cases";
 /// The triple of a kernel for which the user gives none.
 const KERNEL_TRIPLE: &str = "amdgcn-amd-amdhsa";
+/// What clang calls a kernel, which it reads from standard input.
+const STANDARD_INPUT: &str = "<stdin>";
 
 /// What a file holds.
 #[derive(Debug)]
@@ -93,8 +95,25 @@ impl Case {
         }
     }
 
+    /// Adds what only the case knows to its outcomes. No other file is opened for a source line,
+    /// since debug information may name any.
+    pub(crate) fn label(&self, mut outcomes: Vec<Outcome>, clang: &Clang) -> Vec<Outcome> {
+        let hash = self.program_hash(clang);
+        for outcome in &mut outcomes {
+            outcome.program_hash.clone_from(&hash);
+            if let (Some(source), Case::Kernel(kernel)) = (&mut outcome.source, self)
+                && source.file.ends_with(STANDARD_INPUT)
+            {
+                source.file.clone_from(&outcome.file);
+                source.text =
+                    kernel.text.lines().nth(source.line - 1).map(|it| it.trim().to_owned());
+            }
+        }
+        outcomes
+    }
+
     /// Tells an edit of a program from a change in how it is lowered. MIR has none.
-    pub(crate) fn program_hash(&self, clang: &Clang) -> Option<String> {
+    fn program_hash(&self, clang: &Clang) -> Option<String> {
         match self {
             Case::Mir(_) => None,
             Case::Kernel(kernel) => Some(hash((clang.flags.join("\0") + &kernel.text).as_bytes())),

@@ -140,11 +140,7 @@ impl Worker<'_> {
                     continue;
                 }
                 Ok(program) => {
-                    let hash = program.program_hash(self.toolchain.clang);
-                    let record = |mut outcomes: Vec<Outcome>| {
-                        outcomes.iter_mut().for_each(|it| it.program_hash.clone_from(&hash));
-                        record(outcomes)
-                    };
+                    let record = |outcomes| record(program.label(outcomes, self.toolchain.clang));
                     match self.judge.pass.has_rust_side() {
                         true => self.run_alone(name, &program, record)?,
                         false => self.run_pipeline(name, &program, record)?,

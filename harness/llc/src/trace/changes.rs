@@ -12,6 +12,7 @@ use crate::diagnosis::{self, Place};
 use crate::llc::check_room;
 use crate::{Failure, FailureKind, PassInfo, Program};
 
+const VERIFY: &str = "-verify-machineinstrs";
 const VERIFIER: &str = "Verify generated machine code";
 
 #[derive(Default)]
@@ -37,7 +38,7 @@ impl Trace<'_> {
             let is_whole = self.functions.iter().all(|it| left.contains(&*it.name));
             let part = (!is_whole).then(|| self.without(|name| !left.contains(name)));
             let program = part.as_ref().unwrap_or(&self.program);
-            let (run, mut log) = self.start(program, None, allowance)?;
+            let (run, mut log) = self.start(program, Some(VERIFY.to_owned()), allowance)?;
             let is_through = |name: &&str| run.ending.is_success() || log.ran(name) == self.length;
             let mut settled: Vec<&str> = left.iter().copied().filter(is_through).collect();
             let mut fault = None;
@@ -61,18 +62,18 @@ impl Trace<'_> {
         Ok(Ok(changes))
     }
 
-    /// One start that prints the changes, of all functions or of those that `only` lists.
+    /// One start that prints the changes, perhaps with one more flag.
     pub(super) fn start(
         &self,
         program: &Program,
-        only: Option<String>,
+        flag: Option<String>,
         allowance: Duration,
     ) -> Result<(Finished, Log)> {
         let passes = self.pipeline.selectors().chain(self.runs().iter().map(|it| it.pass));
         let passes: Vec<&str> = passes.map(|it| it.argument).collect();
-        let mut flags = self.verified_flags().to_vec();
+        let mut flags = Vec::from_iter(flag);
+        flags.push(self.stop_after(self.length));
         flags.extend(["-print-changed".to_owned(), format!("-filter-passes={}", passes.join(","))]);
-        flags.extend(only.map(|names| format!("-filter-print-funcs={names}")));
         let time = program.llc.limits.time.map(|time| time + allowance);
         let llc = program.llc.with_limits(Limits { time, ..program.llc.limits });
         let Logged { ending, stdout, log } =
@@ -80,11 +81,6 @@ impl Trace<'_> {
         let mut log = Log::index(log, self.runs())?;
         check_room(&log.said)?;
         Ok((Finished { ending, stdout, stderr: std::mem::take(&mut log.said) }, log))
-    }
-
-    fn verified_flags(&self) -> [String; 2] {
-        let stop = format!("-stop-before={}", self.pipeline.after(self.length));
-        [stop, "-verify-machineinstrs".to_owned()]
     }
 
     /// The function that a start failed on, if that can be told, and how.
@@ -107,7 +103,8 @@ impl Trace<'_> {
         let ran = name.as_ref().map_or(0, |name| log.ran(name));
         let at = ran.saturating_sub(is_after.into()).min(self.length - 1);
         let is_verdict = matches!(failure.kind, FailureKind::Refused | FailureKind::Invalid);
-        let is_flaky = !is_verdict && program.run(&self.verified_flags())?.ending.is_success();
-        Ok((name, Fault { at, failure, is_flaky }))
+        let again = [self.stop_after(self.length), VERIFY.to_owned()];
+        let is_flaky = !is_verdict && program.run(&again)?.ending.is_success();
+        Ok((name, Fault { at, failure, is_flaky, is_from_selection: false }))
     }
 }

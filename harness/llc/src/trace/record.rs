@@ -23,7 +23,7 @@ const PRINTING_COST: u32 = 20;
 /// Linux takes 128 KiB in one argument.
 const MAX_ARGUMENT: usize = 100_000;
 
-/// Why a program never came to the passes on SSA form.
+/// Why a program, or one function, never came to the passes on SSA form.
 pub struct Untraced {
     pub failure: Failure,
     /// The pass that llc died in, and the function that it was at.
@@ -80,6 +80,7 @@ impl Trace<'_> {
         self.functions = first.functions.iter().map(traced).collect();
         let names: Vec<&str> = first.functions.iter().map(|it| &*it.name).collect();
         let pieces = pieces::of(&self.ir, &names);
+        // No function has a fault yet, so this is the whole program, without the verifier.
         let end = || self.snapshot(self.length, self.length);
         let (last, changes) = rayon::join(
             || if pieces.len() > 1 { end() } else { Ok(None) },
@@ -96,6 +97,11 @@ impl Trace<'_> {
                 Err(failure) => return Ok(Err(self.program.refusal(failure).into())),
             }
         }
+        let is_whole = pieces.len() == 1 && last.is_some();
+        if pieces.len() == 1 && !is_whole {
+            last = end()?;
+        }
+        let goes_through = last.is_some();
         for function in &mut self.functions {
             (function.dumps, function.fault) = found.remove(&function.name).unwrap_or_default();
         }
@@ -105,7 +111,7 @@ impl Trace<'_> {
         };
         let last = Documents::split(&last);
         self.test_conversions(first, &last)?;
-        if pieces.len() > 1 {
+        if goes_through && !is_whole {
             self.print_again_in_whole(allowance)?;
             self.test_conversions(first, &last)?;
         }
@@ -124,7 +130,7 @@ impl Trace<'_> {
         })
     }
 
-    /// A function can come out otherwise in a piece, whose IR has been printed and read again.
+    /// A function can come out otherwise in a piece, where llc has fewer alias analyses.
     fn print_again_in_whole(&mut self, allowance: Duration) -> Result<()> {
         let is_astray = |it: &Traced| {
             it.conversion.is_none() && it.fault.is_none() && !it.name.contains([',', '\0'])
@@ -135,7 +141,7 @@ impl Trace<'_> {
         if names.is_empty() {
             return Ok(());
         }
-        let only = (names.len() < MAX_ARGUMENT).then_some(names);
+        let only = (names.len() < MAX_ARGUMENT).then(|| format!("-filter-print-funcs={names}"));
         let mut log = self.start(&self.program, only, allowance)?.1;
         for function in self.functions.iter_mut().filter(|it| is_astray(it)) {
             function.dumps = log.functions.remove(&function.name).unwrap_or_default();
@@ -146,32 +152,39 @@ impl Trace<'_> {
     /// llc first verifies at the end of instruction selection, so what it finds there may be the
     /// work of an earlier pass. That is the first from which on the error stays.
     fn blame_early_errors(&mut self) -> Result<()> {
-        let Some(end) = self.pipeline.position(FINALIZE_ISEL) else {
-            return Ok(());
-        };
-        for at in (1..=end).rev() {
+        let Some(end) = self.pipeline.position(FINALIZE_ISEL) else { return Ok(()) };
+        for at in (0..=end).rev() {
             let is_open =
-                |fault: &Fault| fault.at == at && !fault.failure.verifier_errors.is_empty();
-            let has_open = |it: &Traced| it.fault.as_ref().is_some_and(is_open);
-            if !self.functions.iter().any(has_open) {
+                |fault: &&mut Fault| fault.at == at && !fault.failure.verifier_errors.is_empty();
+            let mut functions = self.functions.iter_mut();
+            if !functions.any(|it| it.fault.as_mut().filter(is_open).is_some()) {
                 break;
             }
             let mir = self.input_of(at)?.unwrap_or_default();
             let mut file = Documents::split(&mir);
-            file.functions
-                .retain(|it| self.functions.iter().any(|own| own.name == it.name && has_open(own)));
+            let mut open: HashMap<&str, &mut Fault> = (self.functions.iter_mut())
+                .filter_map(|it| Some((&*it.name, it.fault.as_mut().filter(is_open)?)))
+                .collect();
+            file.functions.retain(|it| open.contains_key(&*it.name));
             let answers = self.program.llc.verify(&file, self.program.target)?;
             for (function, answer) in file.functions.iter().zip(answers) {
-                let traced = self.functions.iter_mut().find(|it| it.name == function.name);
-                if let Some((fault, earlier)) =
-                    traced.and_then(|it| it.fault.as_mut()).zip(answer.failure)
-                    && earlier.verifier_errors.iter().any(|it| it.message == fault.failure.reason)
-                {
-                    fault.at -= 1;
+                let earlier = answer.failure.unwrap_or_default().verifier_errors;
+                let Some(fault) = open.remove(&*function.name) else { continue };
+                if earlier.iter().any(|it| it.is_like(&fault.failure.verifier_errors[0])) {
+                    (fault.at, fault.is_from_selection) = (at.saturating_sub(1), at == 0);
                 }
             }
         }
         Ok(())
+    }
+
+    /// The functions that instruction selection left invalid for good. No pass is judged on them.
+    pub fn unselected(&self) -> impl Iterator<Item = Untraced> {
+        self.functions.iter().filter_map(|function| {
+            let fault = function.fault.as_ref().filter(|it| it.is_from_selection)?;
+            let culprit = self.pipeline.selection().last().map(|&it| (it, function.name.clone()));
+            Some(Untraced { failure: fault.failure.clone(), culprit })
+        })
     }
 }
 

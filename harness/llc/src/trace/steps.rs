@@ -107,11 +107,11 @@ impl Trace<'_> {
 
 impl Traced {
     fn reaches(&self, at: usize) -> bool {
-        self.fault.as_ref().is_none_or(|fault| at <= fault.at)
+        self.fault.as_ref().is_none_or(|fault| at <= fault.at && !fault.is_from_selection)
     }
 
     fn fails_at(&self, at: usize) -> bool {
-        self.fault.as_ref().is_some_and(|fault| at == fault.at)
+        self.reaches(at) && self.fault.as_ref().is_some_and(|fault| at == fault.at)
     }
 }
 

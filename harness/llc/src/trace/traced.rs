@@ -42,6 +42,8 @@ pub(super) struct Fault {
     pub at: usize,
     pub failure: Failure,
     pub is_flaky: bool,
+    /// It was there before the first of those passes.
+    pub is_from_selection: bool,
 }
 
 impl<'a> Trace<'a> {
@@ -80,8 +82,7 @@ impl<'a> Trace<'a> {
         let lost: HashSet<&str> =
             self.functions.iter().filter(is_lost).map(|it| &*it.name).collect();
         let rest = (!lost.is_empty()).then(|| self.without(|name| lost.contains(name)));
-        let stop = format!("-stop-before={}", self.pipeline.after(count));
-        let run = rest.as_ref().unwrap_or(&self.program).run(&[stop])?;
+        let run = rest.as_ref().unwrap_or(&self.program).run(&[self.stop_after(count)])?;
         if !run.ending.is_success() {
             return Ok(None);
         }
@@ -90,6 +91,11 @@ impl<'a> Trace<'a> {
         file.functions.retain(|it| !lost.contains(&*it.name));
         let kept: String = file.ir.iter().chain(&file.functions).map(|it| it.text).collect();
         Ok(Some(self.program.llc.in_our_numbers(&kept).into_owned()))
+    }
+
+    /// The flag that ends a start once `count` passes have run.
+    pub(super) fn stop_after(&self, count: usize) -> String {
+        format!("-stop-before={}", self.pipeline.after(count))
     }
 
     /// The program from instruction selection on, with nothing left of some functions.
