@@ -17,6 +17,7 @@ mod limits;
 mod llvm_23;
 mod misbehaving_llc;
 mod names;
+mod one_token;
 mod other_releases;
 mod passes;
 mod programs;
