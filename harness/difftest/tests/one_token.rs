@@ -62,14 +62,17 @@ fn kind(token: &str) -> Option<&str> {
 fn change<'a>(text: &'a str, random: &mut fastrand::Rng) -> Option<Change<'a>> {
     // The fields have far more tokens than the instructions.
     let body = text.find("\nbody:")?;
-    let part = if random.u8(..4) == 0 { text.find("\nalignment:")?..body } else { body..text.len() };
+    let part =
+        if random.u8(..4) == 0 { text.find("\nalignment:")?..body } else { body..text.len() };
     let tokens: Vec<_> = TOKEN.find_iter(text).filter(|it| part.contains(&it.start())).collect();
     let chosen = random.choice(&tokens)?;
     let old = chosen.as_str();
     let new = match (old, old.parse::<i64>(), kind(old)) {
         ("true", ..) => "false".into(),
         ("false", ..) => "true".into(),
-        (_, Ok(number), _) => (number ^ 1 << random.choice([0, 0, 1, 2, 3, 8, 15, 31])?).to_string(),
+        (_, Ok(number), _) => {
+            (number ^ 1 << random.choice([0, 0, 1, 2, 3, 8, 15, 31])?).to_string()
+        }
         (_, _, Some("V_" | "S_")) if random.bool() => {
             let flags = ["nnan", "ninf", "nsz", "nuw", "nsw", "exact", "disjoint", "nofpexcept"];
             format!("{} {old}", random.choice(flags)?)
@@ -114,5 +117,11 @@ fn a_changed_token_is_never_equivalent_unless_it_is_a_hint_or_harmless() {
     let judged: Vec<Option<String>> = functions.par_iter().enumerate().flat_map(judge).collect();
     assert!(judged.len() > 1000, "only {} changes were made", judged.len());
     let passed: Vec<&str> = judged.iter().flatten().map(String::as_str).collect();
-    assert!(passed.is_empty(), "{} of {} passed:\n{}", passed.len(), judged.len(), passed.join("\n"));
+    assert!(
+        passed.is_empty(),
+        "{} of {} passed:\n{}",
+        passed.len(),
+        judged.len(),
+        passed.join("\n")
+    );
 }

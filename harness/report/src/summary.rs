@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use difftest_results::listing::Listing;
 use difftest_results::{
-    Blame, CaseKind, Checked, DEFAULT_PASS, ListedFault, Outcome, Run, RunKind, Side, Verdict,
+    Blame, CaseKind, Checked, DEFAULT_PASS, ListedFault, Outcome, Run, Side, Verdict,
 };
 use difftest_system::plain;
 
@@ -27,8 +27,10 @@ pub struct Summary {
     pub(crate) passes: BTreeMap<String, BTreeMap<Verdict, usize>>,
     /// Only `explain` has one.
     pub(crate) explanation: Option<Explanation>,
-    /// The programs that a known fault gets wrong, and the command that explains the first.
-    pub(crate) wrong_programs: (BTreeSet<String>, String),
+    /// The programs that a known fault gets wrong.
+    pub(crate) wrong_programs: BTreeSet<String>,
+    /// The command that explains the first of them.
+    pub(crate) to_explain: Option<String>,
     pub(crate) verdicts: BTreeMap<Verdict, usize>,
     /// Of the functions that a pass changed.
     pub(crate) checked: BTreeMap<Checked, usize>,
@@ -163,6 +165,7 @@ impl Summary {
         self.flaky += usize::from(outcome.flaky);
         self.record_change(outcome);
         self.record_faults(outcome);
+        self.record_wrong_program(outcome);
         GroupKey::of(outcome, &self.run).map(|key| self.record_in_group(key, outcome))
     }
 
@@ -194,24 +197,22 @@ impl Summary {
             case.file_name().is_some() && case.file_name() == Path::new(&outcome.file).file_name()
         };
         self.faults_seen.extend(outcome.known.clone());
-        let is_users =
-            self.run.kind == RunKind::Run && !self.run.bundled && self.explanation.is_none();
-        if let Some(llc) =
-            self.run.llc.as_ref().filter(|_| is_users && CaseKind::is_program(&outcome.file))
-            && Category::of(outcome, &self.run) == Category::Known
-        {
-            let (programs, command) = &mut self.wrong_programs;
-            if programs.is_empty() {
-                *command = commands::explain(outcome, &self.run, llc);
-            }
-            programs.insert(outcome.file.clone());
-        }
         for (at, fault) in self.run.known_faults.iter().enumerate().filter(|it| has_case(it.1)) {
             // A filter may have passed over the faulty function, and another finding may mask it.
             if self.run.filter.is_some() || outcome.verdict.is_finding(false) {
                 self.faults_seen.insert(fault.id.clone());
             }
             self.faults_tried.insert(at);
+        }
+    }
+
+    fn record_wrong_program(&mut self, outcome: &Outcome) {
+        let is_users = !self.run.bundled && CaseKind::is_program(&outcome.file);
+        if let Some(llc) = self.run.llc.as_ref().filter(|_| is_users && self.explanation.is_none())
+            && Category::of(outcome, &self.run) == Category::Known
+        {
+            self.wrong_programs.insert(outcome.file.clone());
+            self.to_explain.get_or_insert_with(|| commands::explain(outcome, &self.run, llc));
         }
     }
 

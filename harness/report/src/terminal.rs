@@ -59,7 +59,7 @@ fn write(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
     for remark in wording::remarks(summary) {
         writeln!(out, "{remark}")?;
     }
-    let is_sound = summary.wrong_programs.0.is_empty();
+    let is_sound = summary.wrong_programs.is_empty();
     let style = if summary.fails() {
         RED
     } else if is_sound {

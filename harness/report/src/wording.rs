@@ -86,10 +86,10 @@ pub(crate) fn headline(summary: &Summary) -> String {
     if !others.is_empty() {
         line += &format!(" ({})", others.join(", "));
     }
-    if !summary.wrong_programs.0.is_empty() {
+    if !summary.wrong_programs.is_empty() {
         line += &format!(
             ", but llc compiles {} wrongly",
-            count(summary.wrong_programs.0.len(), "program")
+            count(summary.wrong_programs.len(), "program")
         );
     }
     let rejected = summary.verdicts.get(&Verdict::Rejected).copied().unwrap_or(0);
@@ -221,7 +221,7 @@ pub(crate) fn remarks(summary: &Summary) -> Vec<String> {
     lines.extend(tally("Left out for this llc, which does not know them", &summary.left_out));
     lines.extend(tally("Not in difftest's tables, so only carried through", &summary.unknown));
     lines.extend(summary.run.notes.iter().cloned());
-    if let (1.., command) = (summary.wrong_programs.0.len(), &summary.wrong_programs.1) {
+    if let Some(command) = &summary.to_explain {
         lines.push(format!(
             "A known fault is still a fault. To see what it does to your program: {command}"
         ));

@@ -14,7 +14,7 @@ use crate::folder::{self, Folder, Staging};
 use crate::page_name::page_name;
 use crate::{Summary, html, junit, markdown};
 
-/// A larger run keeps no text and no page for a plain match: they would dwarf the findings.
+/// A larger run keeps no text and no page for a routine result: they would dwarf the findings.
 const SMALL_RUN: usize = 2000;
 /// Nor does any run, for an input of more bytes than this.
 const SMALL_FUNCTION: usize = 32 * 1024;
@@ -89,8 +89,14 @@ fn render(staging: &Staging, spool: &Spool, run: &Run, base: Option<&Baseline>) 
         None => Ok(()),
     };
 
+    // Only a baseline can make a routine result worth its texts.
+    let trim = |outcome: &mut Outcome| {
+        if base.is_none() {
+            drop_routine_texts(outcome, spool.count());
+        }
+    };
     // The bridge pulls a batch only when a thread is free, so few are in memory at once.
-    let batches = spool.batches().map(|batch| -> Result<Vec<Outcome>> {
+    let batches = spool.batches(trim).map(|batch| -> Result<Vec<Outcome>> {
         process::check_interrupt()?;
         let mut batch = batch?;
         if let Some(baseline) = base {

@@ -8,6 +8,9 @@ use std::os::unix::fs::FileExt;
 
 use crate::Outcome;
 
+/// A batch is read in parts of about this size.
+const PART_BYTES: u64 = 1 << 20;
+
 /// A file and a target.
 pub(crate) type BatchKey = (String, String);
 
@@ -37,15 +40,21 @@ impl Spool {
         self.len += 1;
         let ranges = self.batches.entry(batch_key(outcome)).or_default();
         match ranges.last_mut() {
-            Some(last) if last.end == start => last.end = self.end,
+            Some(last) if last.end == start && start - last.start < PART_BYTES => {
+                last.end = self.end
+            }
             _ => ranges.push(start..self.end),
         }
         Ok(())
     }
 
-    /// Every batch, by file and then by target. None is empty.
-    pub fn batches(&self) -> impl Iterator<Item = io::Result<Vec<Outcome>>> {
-        self.batches.values().map(|ranges| self.load(ranges))
+    /// Every batch, by file and then by target. None is empty. Each result goes through `trim` as
+    /// it is read.
+    pub fn batches(
+        &self,
+        trim: impl Fn(&mut Outcome),
+    ) -> impl Iterator<Item = io::Result<Vec<Outcome>>> {
+        self.batches.values().map(move |ranges| self.load(ranges, &trim))
     }
 
     /// The file and the target of every batch.
@@ -55,16 +64,18 @@ impl Spool {
 
     /// It may be empty.
     pub(crate) fn batch(&self, key: &BatchKey) -> io::Result<Vec<Outcome>> {
-        self.load(self.batches.get(key).map_or(&[], Vec::as_slice))
+        self.load(self.batches.get(key).map_or(&[], Vec::as_slice), |_| {})
     }
 
-    fn load(&self, ranges: &[Range<u64>]) -> io::Result<Vec<Outcome>> {
+    fn load(&self, ranges: &[Range<u64>], trim: impl Fn(&mut Outcome)) -> io::Result<Vec<Outcome>> {
         let mut outcomes = Vec::new();
         for range in ranges {
             let mut json = vec![0; (range.end - range.start) as usize];
             self.file.read_exact_at(&mut json, range.start)?;
             for outcome in serde_json::Deserializer::from_slice(&json).into_iter() {
-                outcomes.push(outcome?);
+                let mut outcome = outcome?;
+                trim(&mut outcome);
+                outcomes.push(outcome);
             }
         }
         Ok(outcomes)
