@@ -34,7 +34,7 @@ pub fn explain(
             judge.judge_trace(name, &trace, |_| true, record)?;
             let skipped =
                 trace.pipeline().is_global_isel().then(|| SkipReason::GenericPasses.of(name));
-            let selector = trace.unselected().next().and_then(|it| it.culprit).map(|it| it.0);
+            let selector = trace.unjudged().find_map(|it| it.culprit).map(|it| it.0);
             let pipeline = selector.iter().chain(trace.runs()).map(stage).collect();
             Ok(Explained { pipeline, skipped: skipped.into_iter().collect() })
         }

@@ -74,6 +74,16 @@ fn a_kernel_gets_its_source_line_and_a_page_of_passes() {
 }
 
 #[test]
+fn a_function_without_a_name_is_said_to_be_unchecked() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.ll", "define void @0() { ret void }\ndefine i32 @f() { ret i32 1 }");
+    explain(&sandbox, "a.ll -mcpu=gfx900").exits(0).says("where the function has no name");
+    let rows = sandbox.verdicts();
+    assert_eq!(rows[0], "rejected input");
+    assert!(rows.len() > 1 && rows[1..].iter().all(|it| it.starts_with("f ")), "{rows:?}");
+}
+
+#[test]
 fn what_is_no_program_or_does_not_compile_is_an_error() {
     let sandbox = Sandbox::new();
     sandbox.case("a.mir", &["f"]);

@@ -26,8 +26,8 @@ impl Judge<'_> {
         wanted: impl Fn(&str) -> bool,
         mut record: impl FnMut(Vec<Outcome>) -> Result<()>,
     ) -> Result<()> {
-        let unselected = trace.unselected().map(|it| self.judge_untraced(name, trace.target(), it));
-        record(unselected.filter(|it| wanted(&it.function)).collect())?;
+        let unjudged = trace.unjudged().map(|it| self.judge_untraced(name, trace.target(), it));
+        record(unjudged.filter(|it| wanted(&it.function)).collect())?;
         for (at, run) in trace.runs().iter().enumerate() {
             let mut names: Vec<&str> = match self.pass.covers(run.pass.argument) {
                 true if self.pass.is_all() => trace.changed_at(at).collect(),

@@ -7,6 +7,8 @@ use crate::page_name::page_name;
 
 pub(crate) struct Explanation {
     pub stages: Vec<JudgedStage>,
+    /// Why some functions came to no pass.
+    pub unjudged: Vec<String>,
     /// The worst conviction of the first pass that has one, with that pass's place.
     culprit: Option<(usize, Outcome)>,
 }
@@ -34,14 +36,16 @@ impl Explanation {
     pub(crate) fn of(run: &Run) -> Option<Explanation> {
         let unjudged = |stage: &Stage| JudgedStage { stage: stage.clone(), changes: Vec::new() };
         let stages: Vec<_> = run.pipeline.iter().map(unjudged).collect();
-        (!stages.is_empty()).then_some(Explanation { stages, culprit: None })
+        (!stages.is_empty()).then_some(Explanation { stages, unjudged: Vec::new(), culprit: None })
     }
 
     pub(crate) fn record(&mut self, outcome: &Outcome) {
         let is_its = |it: &JudgedStage| {
             (&it.stage.pass, it.stage.instance) == (&outcome.pass, outcome.instance)
         };
-        let Some(at) = self.stages.iter().position(is_its) else { return };
+        let Some(at) = self.stages.iter().position(is_its) else {
+            return self.unjudged.extend(outcome.reason.as_deref().map(plain::line));
+        };
         let counts = outcome.counts.unwrap_or_default();
         self.stages[at].changes.push(Rewrite {
             function: plain::line(&outcome.function),

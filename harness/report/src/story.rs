@@ -37,6 +37,9 @@ impl Story {
         story
             .not_checked
             .extend(run.skipped.iter().map(|it| wording::sentence(&plain::line(&it.reason))));
+        story
+            .not_checked
+            .extend(explanation.unjudged.iter().map(|why| format!("Every pass, where {why}.")));
         if let Some((outcome, _)) = culprit.filter(|it| !commands::has_input(it.0)) {
             let function = plain::line(&outcome.function);
             story

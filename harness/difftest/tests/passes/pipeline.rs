@@ -143,6 +143,31 @@ fn a_crash_and_a_hang_are_blamed_on_their_pass_and_hide_no_other_function() {
 }
 
 #[test]
+fn an_error_in_the_first_verification_is_blamed_on_the_pass_that_brought_it() {
+    let sandbox = sandbox();
+    sandbox.write("a.ll", RUN_LINE.to_owned() + &xor("f", 1000));
+    let late = "*=early-tailduplication*|*=finalize-isel*";
+    let all = format!("{late}|*=si-i1-copies*|*=si-fix-sgpr-copies*");
+    for (broken_stops, culprit) in [(late, "si-i1-copies"), (&all, "amdgpu-isel")] {
+        let body = format!(
+            r#"case "$*" in
+            *-verify-machineinstrs*-print-changed*)
+              '{0}' "$@" 2>&1 > /dev/null | sed '/(early-tailduplication) on/,$d' >&2
+              printf '%s\n' '*** Bad machine code: Reading virtual register without a def ***' \
+                '- function: f' '- instruction: %1 = V_XOR_B32_e64 %99' \
+                "2. Running pass 'Verify generated machine code' on function '@f'" >&2
+              exit 1 ;;
+            {broken_stops}) '{0}' "$@" | sed -E 's/(V_XOR_B32_e64) %[0-9]+/\1 %99:vgpr_32/' ;;
+            *) exec '{0}' "$@" ;;
+            esac"#,
+            llc()
+        );
+        sandbox.run_with(&sandbox.script("broken", &body), "a.ll --pass all").exits(1);
+        assert_eq!(convictions(&sandbox), [format!("f {culprit} 0 invalid")]);
+    }
+}
+
+#[test]
 fn what_cannot_be_selected_is_rejected_in_the_name_of_the_selector() {
     let sandbox = sandbox();
     let ir = "define double @f(double %a) {\n %r = call double @llvm.amdgcn.sin(double %a)\n ret double %r\n}";

@@ -49,9 +49,11 @@ impl<'a> Program<'a> {
             Ok(mir) => self.llc.in_our_numbers(&without_hints(&mir)).into_owned(),
             Err(failure) => return Ok(Err(self.untraced(failure, &pipeline))),
         };
-        let first = Documents::split(&first);
+        let mut first = Documents::split(&first);
+        let has_unnamed = first.functions.extract_if(.., |it| it.name.is_empty()).count() > 0;
         let ir = first.ir.as_ref().map_or("", |it| it.text).to_owned();
-        let mut trace = Trace { program: self, pipeline, length, ir, functions: Vec::new() };
+        let mut trace =
+            Trace { program: self, pipeline, length, ir, functions: Vec::new(), has_unnamed };
         Ok(trace.record(&first, started.elapsed() * PRINTING_COST)?.map(|()| trace))
     }
 
@@ -178,13 +180,17 @@ impl Trace<'_> {
         Ok(())
     }
 
-    /// The functions that instruction selection left invalid for good. No pass is judged on them.
-    pub fn unselected(&self) -> impl Iterator<Item = Untraced> {
-        self.functions.iter().filter_map(|function| {
+    /// The functions on which no pass is judged: those without a name, and those that instruction
+    /// selection left invalid for good.
+    pub fn unjudged(&self) -> impl Iterator<Item = Untraced> {
+        let unnamed = self
+            .has_unnamed
+            .then(|| Failure::new(FailureKind::Refused, "the function has no name").into());
+        unnamed.into_iter().chain(self.functions.iter().filter_map(|function| {
             let fault = function.fault.as_ref().filter(|it| it.is_from_selection)?;
             let culprit = self.pipeline.selection().last().map(|&it| (it, function.name.clone()));
             Some(Untraced { failure: fault.failure.clone(), culprit })
-        })
+        }))
     }
 }
 

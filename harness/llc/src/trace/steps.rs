@@ -119,9 +119,6 @@ impl Step {
     fn push(&mut self, function: &Traced, at: usize, input: &str, output: Option<String>) {
         let fault = function.fault.clone().filter(|it| it.at == at);
         let failure = match &fault {
-            _ if function.name.is_empty() => {
-                Some(Failure::new(FailureKind::Refused, "the function has no name"))
-            }
             Some(fault) => Some(fault.failure.clone()),
             None => output.is_none().then(|| {
                 Failure::new(FailureKind::Invalid, "llc does not print the function after the pass")

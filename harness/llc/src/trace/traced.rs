@@ -24,6 +24,8 @@ pub struct Trace<'a> {
     /// The first document of the program's MIR.
     pub(super) ir: String,
     pub(super) functions: Vec<Traced>,
+    /// Functions without a name cannot be told apart, and are not among `functions`.
+    pub(super) has_unnamed: bool,
 }
 
 pub(super) struct Traced {
