@@ -52,6 +52,7 @@ pub(crate) enum Doubt {
     },
     OtherBranch,
     Endless,
+    SharedStackSlot,
     InputRegister,
 }
 
@@ -108,6 +109,7 @@ impl fmt::Display for Doubt {
             Self::SideEffects { .. } => f.write_str("the side effects come in another order"),
             Self::OtherBranch => f.write_str("the output takes another branch, for no condition that it reads"),
             Self::Endless => f.write_str("the output was still running long after the input had ended"),
+            Self::SharedStackSlot => f.write_str("two stack objects share a slot that is too small, or both may be live at once"),
             Self::InputRegister => f.write_str("an input register differs"),
         }
     }

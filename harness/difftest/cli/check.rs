@@ -31,6 +31,9 @@ pub(crate) struct Args {
     /// Where the report goes
     #[arg(long, value_name = "DIR", default_value = "reports/check")]
     out: PathBuf,
+    /// Count a change that is not proved as a finding
+    #[arg(long)]
+    require_proof: bool,
     /// The release by whose facts to judge [default: the one that printed the files, or 22]
     #[arg(long, value_name = "RELEASE", value_parser = parse_release)]
     llvm: Option<Release>,
@@ -78,7 +81,15 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
     let mut flags = fallback.map(|target| target.flags()).unwrap_or_default();
     flags.extend(args.llvm.map(|release| format!("--llvm={}", release.major())));
     let (pass, after) = (named_pass(args.pass), Some(after_name));
-    let run = Run { kind: RunKind::Check, pass, after, flags, notes, ..Run::default() };
+    let run = Run {
+        kind: RunKind::Check,
+        pass,
+        after,
+        flags,
+        notes,
+        require_proof: args.require_proof,
+        ..Run::default()
+    };
     let summary = writer.finish(run, None)?;
     Ok(Status::after_printing(&summary))
 }

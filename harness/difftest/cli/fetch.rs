@@ -10,16 +10,22 @@ pub(crate) struct Args {
     /// Release numbers such as 21.1.8. With none, list the releases that there are
     #[arg(value_name = "RELEASE")]
     releases: Vec<Number>,
+    /// Fetch the solver too, unless z3 is on PATH
+    #[arg(long)]
+    solver: bool,
 }
 
 pub(crate) fn execute(args: Args) -> Result<Status> {
-    if args.releases.is_empty() {
+    if args.releases.is_empty() && !args.solver {
         for release in release::all()? {
             anstream::println!("{release}");
         }
     }
     for number in args.releases {
         anstream::println!("{}", release::llc(number)?.display());
+    }
+    if args.solver {
+        anstream::println!("{}", release::z3()?.display());
     }
     Ok(Status::Clean)
 }

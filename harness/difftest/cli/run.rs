@@ -51,6 +51,9 @@ pub(crate) struct Args {
     /// Count `equivalent` as a finding
     #[arg(long)]
     strict: bool,
+    /// Count a change that is not proved as a finding
+    #[arg(long)]
+    require_proof: bool,
     /// Run part K of N, counted from 1; `difftest merge` joins the parts
     #[arg(long, value_name = "K/N", value_parser = run::parse_shard)]
     shard: Option<Shard>,
@@ -125,6 +128,7 @@ impl Args {
             llc: Some(judge.llc.info(self.llc.as_deref())),
             pass: named_pass(judge.pass),
             strict: self.strict,
+            require_proof: self.require_proof,
             bundled: self.paths.is_empty(),
             flags,
             filter: self.filter.as_ref().map(Regex::to_string),

@@ -1,26 +1,22 @@
 //! The second stage: putting an output through the verifier and the interpreter.
 
-use difftest_check::{self as check, Equivalence, Fault, Options};
+use difftest_check::{self as check, Equivalence, Fault, Method, Options};
 use difftest_mir::{ErrorKind, Function, print_inst};
 use difftest_results::{
     Binding, Checked, Counterexample, Problem, Side, Text, Value, Verdict, Verifier,
 };
 
 use crate::check_result::{CheckResult, Checks};
+use crate::effort::Effort;
 use crate::outputs::{FunctionRun, Outputs};
 use crate::pass::Pass;
 use crate::reason::Reason;
-use crate::{own_fields, panics};
+use crate::{own_fields, panics, solver};
 
 /// One wrong definition can make every one of its uses a fault.
 const MAX_PROBLEMS: usize = 50;
-
-#[derive(Clone, Copy)]
-pub(crate) enum Effort {
-    Full,
-    /// A few trials, and a few more after a suspicion.
-    Quick,
-}
+/// How many of a proof's queries a result keeps.
+const MAX_QUERIES: usize = 16;
 
 /// None for a mismatch, whose outputs have to be read back. Nearly always the sides print the
 /// same, and one check of the function that is still in memory serves both.
@@ -31,7 +27,7 @@ pub(crate) fn in_memory(run: &FunctionRun) -> Option<Checks> {
             let (input, is_unchanged) = (run.input.as_ref()?, run.texts.is_unchanged(Side::Rust));
             let check = || match is_unchanged {
                 true => CheckResult::unchanged(),
-                false => output(input, ours, Side::Rust, Effort::Full),
+                false => output(input, ours, Side::Rust, run.effort),
             };
             panics::catch(check).map_or_else(Checks::panicked, |rust| {
                 let llc = rust.shared_with(Side::Llc);
@@ -86,16 +82,20 @@ pub(crate) fn output(
 fn interpret(input: &Function, output: &Function, side: Side, effort: Effort) -> CheckResult {
     let briefly = |trials| {
         let mut options = Options::default();
-        (options.trials, options.minimize) = (trials, false);
+        (options.trials, options.minimize, options.method) = (trials, false, Method::Both);
         check::compare(input, output, &options)
     };
     let comparison = match effort {
-        Effort::Full => check::compare(input, output, &Options::default()),
+        Effort::Full => check::compare(input, output, &with_solver(Method::ProofFirst)),
+        Effort::Doubting => check::compare(input, output, &with_solver(Method::Both)),
         Effort::Quick => match briefly(6) {
             first if matches!(first.outcome, Equivalence::Suspect(_)) => briefly(16),
             first => first,
         },
     };
+    if let (Equivalence::Miscompile(example), Ok(())) = (&comparison.outcome, &comparison.proof) {
+        panic!("a trial contradicts a proof, at `{}`", example.wrong.text);
+    }
     let result = match comparison.outcome {
         Equivalence::Equivalent => CheckResult::default(),
         Equivalence::Unconfirmed(doubt) => CheckResult::doubtful(Reason::Quoted(doubt)),
@@ -113,7 +113,15 @@ fn interpret(input: &Function, output: &Function, side: Side, effort: Effort) ->
         check::Checked::Partial => Checked::Partial,
         check::Checked::None => Checked::None,
     };
-    CheckResult { checked, ..result }
+    let mut queries = comparison.queries;
+    queries.truncate(MAX_QUERIES);
+    CheckResult { checked, proof: Some(comparison.proof), queries, ..result }
+}
+
+fn with_solver(method: Method) -> Options {
+    let mut options = Options::default();
+    (options.method, options.solver) = (method, Some(solver::shared()));
+    options
 }
 
 fn for_results(example: check::Counterexample, side: Side) -> Counterexample {
@@ -132,7 +140,10 @@ fn for_results(example: check::Counterexample, side: Side) -> Counterexample {
 }
 
 pub(crate) fn is_equivalent(one: &Function, other: &Function) -> bool {
-    matches!(check::compare(one, other, &Options::default()).outcome, Equivalence::Equivalent)
+    matches!(
+        check::compare(one, other, &with_solver(Method::ProofFirst)).outcome,
+        Equivalence::Equivalent
+    )
 }
 
 /// The checks read instructions, so they cannot vouch for a change to the fields above them.

@@ -27,6 +27,9 @@ pub(crate) struct CheckResult {
     /// The input is sound, and was refused for something that this llc does not know.
     pub is_unknown_to_llc: bool,
     pub checked: Checked,
+    /// None if the interpreter did not run. An error says why it is not proved.
+    pub proof: Option<Result<(), String>>,
+    pub queries: Vec<String>,
     /// The output equals the input, so `checked` is full only for want of anything to check.
     pub is_unchanged: bool,
     pub problems: Vec<Problem>,

@@ -18,9 +18,14 @@ pub(crate) fn decide(
     unknown.sort();
     unknown.dedup();
     let (verdict, blame, result) = verdict(checks);
+    let proof = result.proof.filter(|_| verdict >= Verdict::Differs);
+    let is_sure = verdict >= Verdict::Equivalent && result.reason.is_none();
     Outcome {
         blame,
         checked: result.checked,
+        proved: (proof == Some(Ok(())) && is_sure).then_some(true),
+        unproved: proof.and_then(Result::err),
+        queries: result.queries,
         reason: result.reason.map(|reason| reason.to_string()),
         problems: result.problems,
         counterexample: result.counterexample,
@@ -60,7 +65,13 @@ fn verdict(Checks { llc, rust, sides_agree, .. }: Checks) -> (Verdict, Option<Bl
                 (false, None) => Verdict::Equivalent,
                 (false, Some(_)) => Verdict::Differs,
             };
-            (verdict, None, CheckResult { checked, reason, ..CheckResult::default() })
+            let proof = [llc.proof, rust.proof].into_iter().flatten().reduce(Result::and);
+            let queries = if llc.queries.is_empty() { rust.queries } else { llc.queries };
+            (
+                verdict,
+                None,
+                CheckResult { checked, reason, proof, queries, ..CheckResult::default() },
+            )
         }
     }
 }

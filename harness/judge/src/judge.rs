@@ -11,6 +11,7 @@ use rayon::prelude::*;
 
 use crate::check_result::Checks;
 use crate::decide::decide;
+use crate::effort::Effort;
 use crate::known::{KnownFault, Matcher, Replayed};
 use crate::normalize::Normalizer;
 use crate::outputs::FunctionRun;
@@ -26,6 +27,7 @@ pub struct Judge<'a> {
     /// Those that are listed for this pass and this llc.
     pub known_faults: Vec<&'a KnownFault>,
     pub(crate) normalizer: Normalizer,
+    pub(crate) effort: Effort,
     /// Where the Rust pass avoids them.
     departures: Vec<Step>,
 }
@@ -43,7 +45,7 @@ impl<'a> Judge<'a> {
     ) -> Self {
         let known_faults: Vec<_> = faults.filter(|it| it.affects(&pass, llc.version)).collect();
         let departures = known_faults.iter().flat_map(|it| it.departures(llc.version)).collect();
-        Judge { pass, llc, known_faults, normalizer, departures }
+        Judge { pass, llc, known_faults, normalizer, effort: Effort::Full, departures }
     }
 
     /// A judge for each pass that this one covers.
@@ -179,6 +181,7 @@ impl<'a> Judge<'a> {
         // Only the mismatches wait, so that a large file's functions are never all in memory.
         let begin = |(function, answer)| {
             let run = FunctionRun::new(function, answer, file, &self.pass, &self.normalizer);
+            let run = FunctionRun { effort: self.effort, ..run };
             match check::in_memory(&run) {
                 Some(checks) => (Some(self.conclude(run, checks, file)), None),
                 None => (None, Some(run)),

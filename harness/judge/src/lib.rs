@@ -16,6 +16,7 @@ mod check;
 mod check_result;
 mod decide;
 pub mod diagnostic;
+mod effort;
 mod judge;
 mod known;
 mod mismatch;
@@ -30,6 +31,7 @@ mod program;
 mod quick;
 mod reader;
 mod reason;
+mod solver;
 mod source_line;
 
 pub use judge::Judge;

@@ -11,7 +11,7 @@ use difftest_mir::{Documents, ErrorKind, Function};
 use difftest_results::{Side, Verdict};
 use rayon::prelude::*;
 
-use crate::check::{self, Effort};
+use crate::check;
 use crate::check_result::{CheckResult, Checks};
 use crate::outputs::{FunctionRun, Outputs, says_not_ssa};
 use crate::panics;
@@ -77,7 +77,7 @@ fn one_side(
         return Some((CheckResult::doubtful(Reason::LeavesSsa), None));
     }
     Some(match reader.function(run.name) {
-        Ok(output) => (check::output(input, &output, side, Effort::Full), Some(output)),
+        Ok(output) => (check::output(input, &output, side, run.effort), Some(output)),
         Err(error) => {
             // A release after ours may have new syntax as well as new names.
             let is_new = error.kind != ErrorKind::Syntax || reader.release.is_ahead_of_tables();

@@ -6,6 +6,7 @@ use difftest_llc::{Answer, Failure, FailureKind};
 use difftest_mir::{Document, Function, Style, print_function};
 use difftest_results::{Side, Text, Texts, fields};
 
+use crate::effort::Effort;
 use crate::normalize::Normalizer;
 use crate::panics;
 use crate::pass::Pass;
@@ -15,6 +16,7 @@ use crate::reader::{Reader, Unreadable};
 pub(crate) struct FunctionRun<'a> {
     pub name: &'a str,
     pub pass: Pass,
+    pub effort: Effort,
     /// Its output has moved to `texts`.
     pub answer: Answer,
     pub texts: Texts,
@@ -73,6 +75,7 @@ impl<'a> FunctionRun<'a> {
         FunctionRun {
             name,
             pass: *pass,
+            effort: Effort::Full,
             answer,
             texts,
             input,

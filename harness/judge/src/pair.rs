@@ -7,9 +7,10 @@ use difftest_mir::{Documents, ErrorKind, Function};
 use difftest_results::{Outcome, Side, Target, Texts, Verdict};
 use rayon::prelude::*;
 
-use crate::check::{self, Effort};
+use crate::check;
 use crate::check_result::{CheckResult, Checks};
 use crate::decide::decide;
+use crate::effort::Effort;
 use crate::normalize::Normalizer;
 use crate::outputs::text_of;
 use crate::panics;

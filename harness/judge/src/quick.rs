@@ -12,8 +12,9 @@ use difftest_mir::{Document, Documents, Style, print_function};
 use difftest_results::{Outcome, Side, Target, Verdict};
 use rayon::prelude::*;
 
-use crate::check::{self, Effort};
+use crate::check;
 use crate::check_result::CheckResult;
+use crate::effort::Effort;
 use crate::judge::Judge;
 use crate::reader::{Reader, Source};
 use crate::{outputs, panics};
@@ -28,7 +29,8 @@ impl Judge<'_> {
                 .map(|it| (it.verdict.is_finding(false), it.known.is_none(), Reverse(it.verdict)))
         };
         let mut kept = Vec::new();
-        for judge in self.for_each_pass()? {
+        for mut judge in self.for_each_pass()? {
+            judge.effort = Effort::Doubting;
             let outcomes = judge.quick_check_one_pass(source, target)?;
             kept.resize(outcomes.len(), None);
             for (kept, outcome) in kept.iter_mut().zip(outcomes) {

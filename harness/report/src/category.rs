@@ -21,7 +21,7 @@ impl Category {
 
     pub(crate) fn of(outcome: &Outcome, run: &Run) -> Self {
         let status = outcome.change.as_ref().map(|change| change.status);
-        match (outcome.verdict.is_finding(run.strict), status) {
+        match (outcome.is_finding(run), status) {
             _ if lost_fold(outcome) => Self::Failing,
             (true, _) if outcome.known.is_some() => Self::Known,
             (true, Some(Status::Unchanged)) => Self::Unchanged,
@@ -63,6 +63,7 @@ pub(crate) fn tags(outcome: &Outcome, run: &Run) -> Vec<&'static str> {
         ("edited", change.is_some_and(|it| it.edited)),
         ("relowered", change.is_some_and(|it| it.relowered)),
         ("added", change.is_some_and(|it| it.added)),
+        ("not proved", outcome.proved == Some(false) && !outcome.verdict.is_finding(false)),
         ("flaky", outcome.flaky),
     ];
     tags.into_iter().filter(|(_, applies)| *applies).map(|(tag, _)| tag).collect()

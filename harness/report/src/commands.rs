@@ -83,6 +83,7 @@ fn rerun(outcome: &Outcome, run: &Run, llc: &LlcInfo, file: &str) -> String {
     words.extend(run.flags.iter().map(String::as_str));
     words.extend(run.pass.iter().flat_map(|pass| ["--pass", pass]));
     words.extend(run.strict.then_some("--strict"));
+    words.extend(run.require_proof.then_some("--require-proof"));
     let other = run.comparison.as_ref().filter(|other| other.baseline.is_none());
     if let Some(other) = other.and_then(|other| other.llc.as_ref()) {
         words.extend(["--against", &other.name]);

@@ -61,6 +61,7 @@ pub(crate) fn lines(outcome: &Outcome, run: &Run) -> Vec<String> {
     const MAX_PROBLEMS: usize = 3;
     const MAX_LOG_LINES: usize = 6;
     let mut lines: Vec<String> = reason(outcome).into_iter().cloned().collect();
+    lines.extend(outcome.unproved.iter().filter(|_| outcome.lacks_only_proof(run)).cloned());
     if let Some(source) = &outcome.source {
         lines.push(format!("source   {source}"));
         lines.extend(source.text.iter().map(|text| format!("         {text}")));

@@ -90,6 +90,7 @@ fn mismatch(a: &Run, b: &Run, has_new_baseline: bool) -> Option<&'static str> {
         (llc(a) == llc(b), "they tested a different llc"),
         (a.pass == b.pass, "their --pass differs"),
         (a.strict == b.strict, "only one has --strict"),
+        (a.require_proof == b.require_proof, "only one has --require-proof"),
         (a.filter == b.filter, "their --filter differs"),
         (has_new_baseline || same_baseline, "their baselines differ"),
         (a.fingerprint == b.fingerprint, "their cases or their config differ"),

@@ -34,6 +34,8 @@ pub struct Summary {
     pub(crate) verdicts: BTreeMap<Verdict, usize>,
     /// Of the functions that a pass changed.
     pub(crate) checked: BTreeMap<Checked, usize>,
+    /// Of those, how many are proved.
+    pub(crate) proved: usize,
     /// For each key or attribute withheld from llc, from how many functions.
     pub(crate) left_out: BTreeMap<String, usize>,
     /// For each name that no tables have, in how many functions.
@@ -152,7 +154,11 @@ impl Summary {
             .or_default() += 1;
         self.explanation.iter_mut().for_each(|it| it.record(outcome));
         *self.verdicts.entry(outcome.verdict).or_default() += 1;
-        if !(outcome.is_routine() && outcome.is_untouched()) {
+        self.proved += usize::from(outcome.proved == Some(true));
+        // A result from before there were proofs does not say whether it changed.
+        if outcome.proved.is_some()
+            || outcome.llc_hash.is_some() && outcome.llc_hash != outcome.input_hash
+        {
             *self.checked.entry(outcome.checked).or_default() += 1;
         }
         for key in &outcome.left_out {
@@ -268,6 +274,9 @@ impl GroupKey {
                     run.known_faults.iter().find(|it| Some(&it.id) == outcome.known.as_ref());
                 key.cause = listed.map_or(key.cause, |fault| fault.cause.clone());
                 key.known = outcome.known.as_deref().map(plain::line);
+            }
+            _ if outcome.lacks_only_proof(run) && !lost_fold(outcome) => {
+                key.cause = outcome.cause_of_no_proof()
             }
             // A worse verdict speaks for itself.
             _ if lost_fold(outcome) && outcome.verdict >= Verdict::Differs => {

@@ -240,9 +240,12 @@ fn tally(what: &str, names: &BTreeMap<String, usize>) -> Option<String> {
 fn observed(summary: &Summary) -> Option<String> {
     let of = |checked| summary.checked.get(&checked).copied().unwrap_or(0);
     let [full, partial, none] = [Checked::Full, Checked::Partial, Checked::None].map(of);
-    (full + partial + none > 0).then(|| {
-        let [full, partial, none] = [full, partial, none].map(grouped);
-        format!("Changes checked by the interpreter: {full} full, {partial} partial, {none} not observed.")
+    let changed = full + partial + none;
+    (changed > 0).then(|| {
+        // Rounded down, so that 100% means all.
+        let share = (summary.proved * 1000 / changed) as f64 / 10.0;
+        let [proved, tried, partial, none] = [summary.proved, full.saturating_sub(summary.proved), partial, none].map(grouped);
+        format!("Changes proved: {proved} of {} ({share}%). Of the rest, trials observed {tried} in full, {partial} in part and {none} not at all.", grouped(changed))
     })
 }
 

@@ -127,6 +127,6 @@ fn drop_routine_texts(outcome: &mut Outcome, run_size: usize) {
     let input = outcome.text(Side::Input);
     let large = run_size > SMALL_RUN || input.is_some_and(|text| text.raw.len() > SMALL_FUNCTION);
     if outcome.is_routine() && !changed && large {
-        outcome.texts = None;
+        (outcome.texts, outcome.queries) = Default::default();
     }
 }

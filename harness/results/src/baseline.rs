@@ -51,8 +51,7 @@ impl Baseline {
         };
         let by_identity: HashMap<_, _> = earlier.iter().map(|it| (it.identity(), it)).collect();
         let version = |run: &Run| run.llc.as_ref().map(|llc| llc.version.clone());
-        let setting =
-            Setting { strict: run.strict, is_other_llc: version(run) != version(&self.run) };
+        let setting = Setting { run, is_other_llc: version(run) != version(&self.run) };
         if run.pass.as_deref() == Some(ALL_PASSES) {
             batch.extend(untouched_since(&earlier, batch));
         }
@@ -72,7 +71,7 @@ impl Baseline {
             }
             let change = match before {
                 Some(before) => change(now, before, setting),
-                None => Change::added(now.verdict.is_finding(run.strict)),
+                None => Change::added(now.is_finding(run)),
             };
             now.change = Some(Box::new(change));
         }
@@ -108,17 +107,13 @@ fn untouched_since(earlier: &[Outcome], batch: &[Outcome]) -> Vec<Outcome> {
 }
 
 #[derive(Clone, Copy)]
-struct Setting {
-    strict: bool,
+struct Setting<'a> {
+    run: &'a Run,
     is_other_llc: bool,
 }
 
 /// Also gives `now` the texts that its page needs.
-fn change(
-    now: &mut Outcome,
-    before: &Outcome,
-    Setting { strict, is_other_llc }: Setting,
-) -> Change {
+fn change(now: &mut Outcome, before: &Outcome, Setting { run, is_other_llc }: Setting) -> Change {
     // A refusal ended because this llc knows more, unless the case was mended.
     let was_unread = matches!(before.verdict, Verdict::Rejected | Verdict::Unsupported)
         && (is_other_llc || before.blame.is_none());
@@ -133,8 +128,7 @@ fn change(
         .unwrap_or_default();
     let moved = !edited && same_text == Some(false) || !fields.is_empty();
 
-    let (is_finding, was_finding) =
-        (now.verdict.is_finding(strict), before.verdict.is_finding(strict));
+    let (is_finding, was_finding) = (now.is_finding(run), before.is_finding(run));
     let is_fixed = was_finding && !is_finding && !was_unread;
     if moved || is_fixed {
         recover_texts(now, before, moved);

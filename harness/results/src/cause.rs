@@ -38,6 +38,13 @@ impl Outcome {
         Some(specific.or_else(reason).unwrap_or_else(|| self.verdict.to_string()))
     }
 
+    /// The same for a change that is not proved.
+    pub fn cause_of_no_proof(&self) -> String {
+        let reason = self.unproved.as_ref().or(self.reason.as_ref());
+        let reason = reason.map(|it| format!(": {}", generalize(&with_opcodes_only(it), self)));
+        format!("not proved{}", reason.unwrap_or_default())
+    }
+
     /// What changed between the baseline's output and this one.
     pub fn movement(&self) -> Option<String> {
         let texts = self.texts.as_deref()?;

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::counts::Counts;
 use crate::evidence::{Counterexample, Problem, SourceLine};
 use crate::fields;
+use crate::run::Run;
 use crate::text::{Side, Text, Texts, is_default};
 
 /// One function, under one target, in one run of one pass.
@@ -27,6 +28,16 @@ pub struct Outcome {
     pub blame: Option<Blame>,
     #[serde(default)]
     pub checked: Checked,
+    /// Whether each changed output is shown to behave as the input in every state. A function that
+    /// nothing changed has none.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub proved: Option<bool>,
+    /// Why not, unless the verdict says so.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub unproved: Option<String>,
+    /// In SMT-LIB. They are kept only where the texts are.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub queries: Vec<String>,
     /// Of the normalized input.
     pub input_hash: Option<String>,
     /// Of llc's normalized output, if it printed one.
@@ -118,7 +129,12 @@ impl Outcome {
 
     /// With the texts, and the hashes and counts that outlive them in a large run.
     pub fn with_texts(self, texts: Texts) -> Self {
+        let differs = |output: &Text| {
+            texts.input.as_ref().is_some_and(|it| it.normalized != output.normalized)
+        };
+        let is_changed = texts.llc.iter().chain(&texts.rust).any(differs);
         Self {
+            proved: is_changed.then_some(self.proved == Some(true)),
             input_hash: texts.input.as_ref().map(Text::hash),
             llc_hash: texts.llc.as_ref().map(Text::hash),
             counts: texts.input.as_ref().zip(texts.llc.as_ref()).map(Counts::measure),
@@ -170,7 +186,17 @@ impl Outcome {
 
     /// Whether it is the best that its pass can get, and so not worth its texts in a large run.
     pub fn is_routine(&self) -> bool {
-        self.verdict == if self.has_rust_side() { Verdict::Match } else { Verdict::Equivalent }
+        let best = if self.has_rust_side() { Verdict::Match } else { Verdict::Equivalent };
+        self.verdict == best && self.proved != Some(false)
+    }
+
+    /// Whether only `--require-proof` makes it a finding.
+    pub fn lacks_only_proof(&self, run: &Run) -> bool {
+        run.require_proof && self.proved == Some(false) && !self.verdict.is_finding(run.strict)
+    }
+
+    pub fn is_finding(&self, run: &Run) -> bool {
+        self.verdict.is_finding(run.strict) || self.lacks_only_proof(run)
     }
 
     /// What tells it from the other results of its file and target.

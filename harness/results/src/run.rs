@@ -26,6 +26,9 @@ pub struct Run {
     pub pipeline: Vec<Stage>,
     /// Whether `equivalent` is a finding.
     pub strict: bool,
+    /// Whether a change that is not proved is one.
+    #[serde(skip_serializing_if = "is_default")]
+    pub require_proof: bool,
     /// The cases are the ones inside the binary, so their paths may not exist on disk.
     #[serde(skip_serializing_if = "is_default")]
     pub bundled: bool,

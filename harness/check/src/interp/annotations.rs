@@ -62,7 +62,7 @@ pub(crate) fn doubt(
     if let Some((side, step, what)) = unmatched([&old, &new]) {
         return Some(Doubt::Annotation(quoted(side, step), what));
     }
-    if let Some(step) = unfounded_access(&old, &new) {
+    if let Some(step) = unfounded_access(&old, &new).filter(|_| !programs[0].has_merged_objects) {
         return Some(Doubt::Annotation(quoted(1, step), "memory operand"));
     }
     let (step, bit) = unearned(&old, &new)?;

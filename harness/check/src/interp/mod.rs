@@ -32,6 +32,7 @@ pub use proof::Solver;
 
 use crate::doubt::Doubt;
 use difftest_mir::{Block, Function, Inst};
+use program::Program;
 use proof::Prover;
 use std::sync::Arc;
 
@@ -123,22 +124,37 @@ pub fn compare(before: &Function, after: &Function, options: &Options) -> Compar
     if let Some(doubt) = crate::unknown::change(before, after) {
         return Comparison::refused(Equivalence::Suspect, &doubt);
     }
-    if let Err(doubt) = check_form(before, after) {
-        return Comparison::refused(Equivalence::OutOfReach, &doubt);
+    let programs = match check_form(before, after).and_then(|()| decode::decode_pair(before, after))
+    {
+        Ok(programs) => programs,
+        Err(doubt) => return Comparison::refused(Equivalence::OutOfReach, &doubt),
+    };
+    match options.method {
+        Method::Trials => trials::run([before, after], &programs, options, || None),
+        _ => prove_or_try([before, after], &programs, options),
     }
-    let (functions, programs) = ([before, after], &decode::decode_pair(before, after));
-    if options.method == Method::Trials {
-        return trials::run(functions, programs, options, || None);
+}
+
+fn prove_or_try(
+    functions: [&Function; 2],
+    programs: &[Program; 2],
+    options: &Options,
+) -> Comparison {
+    let is_conviction = |it: &Comparison| matches!(it.outcome, Equivalence::Miscompile(_));
+    let (solver, mut prover) = (options.solver.as_deref(), Prover::run(functions, programs));
+    // Most faults show at once, and then the solver need not be asked.
+    let mut tried = (prover.may_yield_to_solver()
+        && trials::soon_differ(functions, programs, options))
+    .then(|| trials::run(functions, programs, options, || None));
+    if prover.may_yield_to_solver() && !tried.as_ref().is_some_and(is_conviction) {
+        prover.try_with_sweep(solver);
     }
-    let solver = options.solver.as_deref();
-    let prover = Prover::run(functions, programs, solver);
-    let proof = prover.reason(solver.is_some()).map_or(Ok(()), Err);
-    let tried = (proof.is_err() || options.method == Method::Both)
-        .then(|| trials::run(functions, programs, options, || prover.witness(solver?)));
+    let proof = prover.reason().map_or(Ok(()), Err);
+    if tried.is_none() && (proof.is_err() || options.method == Method::Both) {
+        tried = Some(trials::run(functions, programs, options, || prover.witness(solver?)));
+    }
     match tried {
-        Some(convicted @ Comparison { outcome: Equivalence::Miscompile(_), .. }) => {
-            Comparison { proof, ..convicted }
-        }
+        Some(convicted) if is_conviction(&convicted) => Comparison { proof, ..convicted },
         Some(tried) if proof.is_err() => Comparison { proof, queries: prover.queries(), ..tried },
         _ => Comparison {
             proof,

@@ -454,6 +454,8 @@ pub(crate) struct Program {
     pub release: Release,
     /// Whether the other function has other blocks or edges.
     pub is_reshaped: bool,
+    /// Whether stack objects have come to share a slot, and so memory operands name others.
+    pub has_merged_objects: bool,
 }
 
 pub(crate) fn indices(range: &Range<u32>) -> Range<usize> {

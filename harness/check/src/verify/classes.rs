@@ -58,6 +58,8 @@ fn fits(site: Site<'_>, operand: RegOperand, wanted: RegClass) -> bool {
         Reg::Physical(reg) => site.function.registers().contains(wanted, reg),
         Reg::Virtual(reg) => site.function[reg].class.is_some_and(|class| match operand.sub {
             Some(sub) => class.has_part_in(sub, wanted),
+            // si-i1-copies has yet to make a lane mask of it.
+            None if class.name() == "vreg_1" => true,
             None => wanted.includes(class),
         }),
     }

@@ -15,6 +15,7 @@ const SDWA_SCALAR: Feature = Feature::named("sdwa-scalar");
 const SDWA_OMOD: Feature = Feature::named("sdwa-omod");
 const SDWA_SDST: Feature = Feature::named("sdwa-sdst");
 const SDWA_COMPARE_MODIFIERS: Feature = Feature::named("sdwa-out-mods-vopc");
+const DPP_64_BIT: Feature = Feature::named("dpp-64bit");
 const SOURCES: [OperandName; 3] = [Src0, Src1, Src2];
 
 type Complaint = Option<&'static str>;
@@ -29,7 +30,7 @@ pub(super) fn check(site: Site<'_>, faults: &mut Faults) {
         report(Rule::Sdwa, sdwa_sources(site).or_else(|| sdwa_result(site)));
     }
     if site.desc.is(OpcodeFlags::DPP) {
-        report(Rule::Dpp, dpp_second_source(site));
+        report(Rule::Dpp, dpp_second_source(site).or_else(|| dpp_of_64_bits(site)));
     }
     if site.desc.is(OpcodeFlags::MAY_LOAD | OpcodeFlags::MAY_STORE) {
         report(Rule::Agpr, memory_data(site));
@@ -92,6 +93,16 @@ fn dpp_second_source(site: Site<'_>) -> Complaint {
     let is_scalar = site.instruction.named(Src1).is_some_and(|it| !it.is_reg())
         || file(site, Src1) == Some(RegFile::Sgpr);
     (is_scalar && !site.gpu.has(Feature::DPP_SRC1_SGPR)).then_some("src1 must be a VGPR")
+}
+
+fn dpp_of_64_bits(site: Site<'_>) -> Complaint {
+    let is_wide = |name| {
+        site.named_reg(name)
+            .is_some_and(|it| site.bits(it) == Some(64) && site.file(it) != Some(RegFile::Sgpr))
+    };
+    let is_split = site.opcode.name().contains("DPP_PSEUDO");
+    (!is_split && !site.gpu.has(DPP_64_BIT) && [Vdst, Src0, Src1].into_iter().any(is_wide))
+        .then_some("an operand has 64 bits")
 }
 
 fn names_agpr(site: Site<'_>) -> bool {

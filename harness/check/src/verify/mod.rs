@@ -16,6 +16,7 @@ mod kills;
 mod operands;
 mod physical;
 mod reads;
+mod replays;
 mod rule;
 mod scalars;
 mod sets;
@@ -58,11 +59,11 @@ pub fn verify(function: &Function) -> Vec<Fault> {
 pub fn new_faults(input: &Function, output: &Function) -> Vec<Fault> {
     // A pass cannot escape a rule by withdrawing the promise in the header.
     let promises = Promises::of(input);
-    let faults = faults_of(output, promises);
-    if faults.is_empty() {
-        return faults;
+    let mut faults = faults_of(output, promises);
+    if !faults.is_empty() {
+        faults = blame::without_inherited((input, faults_of(input, promises)), (output, faults));
     }
-    blame::without_inherited((input, faults_of(input, promises)), (output, faults))
+    if faults.is_empty() { replays::merged_loads(input, output) } else { faults }
 }
 
 /// What a function's header claims about its body.

@@ -10,6 +10,8 @@ use anyhow::{Context, Result};
 use difftest_results::Version;
 use difftest_system::Lock;
 
+pub(super) const LLVM_PACKAGE: &str = "llvm-tools";
+
 pub(super) struct Cache {
     root: PathBuf,
 }
@@ -30,11 +32,7 @@ impl Cache {
     }
 
     pub(super) fn llc(&self, release: Version) -> PathBuf {
-        self.folder(release).join("bin/llc")
-    }
-
-    fn folder(&self, release: Version) -> PathBuf {
-        self.root.join(format!("llvm/{release}"))
+        self.root.join(format!("llvm/{release}/bin/llc"))
     }
 
     pub(super) fn releases(&self) -> BTreeSet<Version> {
@@ -52,26 +50,48 @@ impl Cache {
         release: Version,
         install: impl FnOnce(&Path, &Path) -> Result<()>,
     ) -> Result<()> {
-        let releases = self.root.join("llvm");
-        fs::create_dir_all(&releases).with_context(|| {
+        self.fill("llvm", &release.to_string(), ("llc", &format!("llc {release}")), install)
+            .map(drop)
+    }
+
+    /// The same for the solver. Returns its path.
+    pub(super) fn add_z3(
+        &self,
+        install: impl FnOnce(&Path, &Path) -> Result<()>,
+    ) -> Result<PathBuf> {
+        self.fill("solvers", "z3", ("z3", "z3"), install)
+    }
+
+    fn fill(
+        &self,
+        parent: &str,
+        name: &str,
+        (program, title): (&str, &str),
+        install: impl FnOnce(&Path, &Path) -> Result<()>,
+    ) -> Result<PathBuf> {
+        let parent = self.root.join(parent);
+        let (scratch, folder) = (parent.join(format!(".{name}.partial")), parent.join(name));
+        let program = folder.join("bin").join(program);
+        if program.is_file() {
+            return Ok(program);
+        }
+        fs::create_dir_all(&parent).with_context(|| {
             format!("cannot write in {}; set DIFFTEST_CACHE to another folder", self.root.display())
         })?;
-        let waiting = format!("waiting for another difftest that is fetching llc {release}");
-        let _lock = Lock::wait(&releases.join(format!(".{release}.lock")), &waiting)?;
-        if self.llc(release).is_file() {
-            return Ok(());
+        let waiting = format!("waiting for another difftest that is fetching {title}");
+        let _lock = Lock::wait(&parent.join(format!(".{name}.lock")), &waiting)?;
+        if program.is_file() {
+            return Ok(program);
         }
         // A run that was killed leaves the first, and a cache cleaner may leave the second.
-        let (scratch, folder) =
-            (releases.join(format!(".{release}.partial")), self.folder(release));
         remove(&scratch)?;
         remove(&folder)?;
 
-        anstream::eprintln!("fetching llc {release} into {}", folder.display());
+        anstream::eprintln!("fetching {title} into {}", folder.display());
         let prefix = scratch.join("prefix");
         let installed = install(&prefix, &scratch.join("downloads"))
             .and_then(|()| Ok(fs::rename(&prefix, &folder)?));
-        installed.and(remove(&scratch))
+        installed.and(remove(&scratch)).map(|()| program)
     }
 }
 
@@ -128,6 +148,6 @@ mod tests {
 
         fs::create_dir_all(root.path().join("llvm/.21.1.8.partial/prefix/stale")).unwrap();
         cache.add(RELEASE, |prefix, _| write_llc(prefix)).unwrap();
-        assert!(cache.llc(RELEASE).is_file() && !cache.folder(RELEASE).join("stale").exists());
+        assert!(cache.llc(RELEASE).is_file() && !root.path().join("llvm/21.1.8/stale").exists());
     }
 }

@@ -16,16 +16,17 @@ use rattler_solve::{SolverImpl, SolverTask, resolvo};
 use rattler_virtual_packages::{Override, VirtualPackageOverrides, VirtualPackages};
 use reqwest::Client;
 
+use super::cache::LLVM_PACKAGE;
+
 const CHANNEL: &str = "conda-forge";
 /// Names a mirror of the channel, as an address or a folder.
 const CHANNEL_SETTING: &str = "DIFFTEST_CHANNEL";
-const PACKAGE: &str = "llvm-tools";
 /// How long a server may be silent. Without a limit, a nightly job would hang on it.
 const PATIENCE: Duration = Duration::from_secs(120);
 
 /// The releases built for this kind of machine. `index` keeps the channel's list between calls.
 pub(super) fn releases(index: &Path) -> Result<BTreeSet<Version>> {
-    let spec = MatchSpec::from_str(PACKAGE, ParseStrictness::Strict)?;
+    let spec = MatchSpec::from_str(LLVM_PACKAGE, ParseStrictness::Strict)?;
     let found = until_interrupted(query(&client()?, index, spec, false))?;
     let numbers =
         found.iter().flat_map(RepoData::iter).map(|record| &record.package_record.version);
@@ -34,16 +35,11 @@ pub(super) fn releases(index: &Path) -> Result<BTreeSet<Version>> {
     Ok(numbers.filter_map(|number| release(number.to_string())).collect())
 }
 
-/// Installs `release` and the libraries that it needs in `prefix`, which may then be moved: its
+/// Installs the package that `wanted` specifies and the libraries that it needs in `prefix`, which may then be moved: its
 /// programs find their libraries by relative paths.
-pub(super) fn install(
-    release: Version,
-    index: &Path,
-    downloads: &Path,
-    prefix: &Path,
-) -> Result<()> {
+pub(super) fn install(wanted: &str, index: &Path, downloads: &Path, prefix: &Path) -> Result<()> {
     let client = client()?;
-    let spec = MatchSpec::from_str(&format!("{PACKAGE} =={release}"), ParseStrictness::Strict)?;
+    let spec = MatchSpec::from_str(wanted, ParseStrictness::Strict)?;
     let found = until_interrupted(query(&client, index, spec.clone(), true))?;
     let task = SolverTask {
         specs: vec![spec],

@@ -1,4 +1,4 @@
-//! Released builds of llc, by number: from the cache, from `PATH`, or fetched into the cache.
+//! Released builds of llc by number, and the solver: from the cache, from `PATH`, or fetched into the cache.
 
 mod cache;
 #[cfg(feature = "fetch")]
@@ -13,7 +13,7 @@ use difftest_amdgpu::Release;
 use difftest_results::Version;
 use difftest_system::process::Limits;
 
-use self::cache::Cache;
+use self::cache::{Cache, LLVM_PACKAGE};
 pub use self::number::Number;
 use crate::llc::Llc;
 
@@ -45,10 +45,27 @@ pub fn llc(wanted: Number) -> Result<PathBuf> {
     })?;
     cache
         .add(release, |prefix, downloads| {
-            conda::install(release, &cache.index(), downloads, prefix)
+            conda::install(
+                &format!("{LLVM_PACKAGE} =={release}"),
+                &cache.index(),
+                downloads,
+                prefix,
+            )
         })
         .with_context(|| format!("cannot fetch llc {release}"))?;
     Ok(cache.llc(release))
+}
+
+/// The SMT solver: the one on `PATH`, or else one that is fetched into the cache.
+pub fn z3() -> Result<PathBuf> {
+    if let Ok(path) = which::which("z3") {
+        return Ok(path);
+    }
+    let cache = Cache::locate()?;
+    let install = |prefix: &Path, downloads: &Path| {
+        conda::install("libz3", &cache.index(), downloads, prefix)
+    };
+    cache.add_z3(install).context("cannot fetch z3")
 }
 
 /// Every release that conda-forge or the cache has.
@@ -79,7 +96,7 @@ mod conda {
         anyhow::bail!(LEFT_OUT)
     }
 
-    pub(super) fn install(_: Version, _: &Path, _: &Path, _: &Path) -> Result<()> {
+    pub(super) fn install(_: &str, _: &Path, _: &Path, _: &Path) -> Result<()> {
         anyhow::bail!(LEFT_OUT)
     }
 }

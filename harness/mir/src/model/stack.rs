@@ -14,6 +14,8 @@ pub struct StackObject<'a> {
     pub size: u64,
     pub alignment: u64,
     pub offset: i64,
+    /// Its place in the block of local objects, once it has one.
+    pub local_offset: Option<i64>,
 }
 
 impl Function {
@@ -41,6 +43,7 @@ impl Function {
             size: object.number("size").unwrap_or(0),
             alignment: object.number("alignment")?,
             offset: object.number("offset")?,
+            local_offset: if is_fixed { None } else { object.number("local-offset") },
         })
     }
 

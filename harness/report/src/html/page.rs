@@ -29,6 +29,18 @@ pub(crate) fn page(outcome: &Outcome, run: &Run) -> Result<String> {
 fn remarks(outcome: &Outcome, run: &Run) -> Vec<String> {
     let mut lines: Vec<String> =
         evidence::reason(outcome).iter().map(|it| wording::sentence(it)).collect();
+    match (outcome.proved, &outcome.unproved) {
+        (Some(true), _) if outcome.queries.is_empty() => {
+            lines.push(
+                "Proved: the input and the output simplify to the same expressions.".to_owned(),
+            );
+        }
+        (Some(true), _) => lines.push("Proved, with the solver's help.".to_owned()),
+        (_, Some(why)) if Some(why) != outcome.reason.as_ref() => {
+            lines.push(format!("Not proved: {why}."))
+        }
+        _ => {}
+    }
     if let Some(id) = &outcome.known {
         let fault = run.known_faults.iter().find(|fault| fault.id == *id);
         lines.push(format!("Known fault {id}: {}", fault.map_or("", |fault| &fault.cause)));

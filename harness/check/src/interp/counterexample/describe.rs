@@ -211,7 +211,7 @@ impl Describer<'_> {
             log.sources(entry).iter().map(|it| log.program.homes[it.field.slots[0] as usize])
         });
         let place = |home: Home| match home {
-            Home::Address(address @ Address::Stack { index, .. }) => {
+            Home::Address(address @ Address::Stack { index: index @ 0.., .. }) => {
                 Some(format!("%stack.{index} is at {:#x}.", self.state.address(address)))
             }
             _ => None,

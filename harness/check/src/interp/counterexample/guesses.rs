@@ -63,7 +63,7 @@ pub(super) fn check_rewrite(
     let changed: Vec<Reached> = slice
         .iter()
         .copied()
-        .filter(|it| step(it).action.computes() && walker.is_unpaired(it.side, it.write))
+        .filter(|it| is_arithmetic(step(it)) && walker.is_unpaired(it.side, it.write))
         .collect();
     match changed.iter().find(|it| it.side == 0 && step(it).finish.flags.intersects(RELAXING)) {
         Some(relaxed) if is_restructured(logs, &changed) => {
@@ -71,6 +71,11 @@ pub(super) fn check_rewrite(
         }
         _ => Ok(()),
     }
+}
+
+/// A minimum, a comparison or a select rounds nothing, so no flag is about it.
+fn is_arithmetic(step: &MicroOp) -> bool {
+    step.action.computes() && !matches!(step.action, Action::Compute(it) if it.op.decides())
 }
 
 /// A flag allows other operations, or the same ones on the same values in another order. It does
@@ -94,8 +99,17 @@ fn is_restructured(logs: &[Log; 2], changed: &[Reached]) -> bool {
             }
         }
     }
+    let has_modifier = |side: usize| {
+        let mut finishes = operations[side].iter().map(|it| logs[side].program.steps[it.0].finish);
+        finishes.any(|it| it.clamp || it.omod != 0)
+    };
+    // Nor does it allow a clamp or an omod to move onto an operation that stays.
+    let is_kept = |new: &(usize, u64)| operations[0].iter().any(|old| old.1 == new.1);
+    if has_modifier(1) && !has_modifier(0) && operations[1].iter().all(is_kept) {
+        return false;
+    }
     let [old, new] =
-        operations.map(|it| it.into_iter().map(|it| mix(0, it.1)).fold(0, u64::wrapping_add));
+        operations.each_ref().map(|it| it.iter().map(|it| mix(0, it.1)).fold(0, u64::wrapping_add));
     let new_reads = reads[1].iter().filter(|(read, _)| !reads[0].contains_key(read));
     let readers: FxHashSet<_> =
         new_reads.map(|(_, &index)| logs[1].program.steps[index].origin).collect();

@@ -1,11 +1,12 @@
 //! Instructions that reach into other lanes.
 
+use super::meaning::{Formula, Meaning};
 use super::moves::Moves;
 use super::{Current, Decoder, Sources};
 use crate::interp::dpp::Dpp;
 use crate::interp::program::{Action, Dest, Finish, Reach, Source, View};
 use crate::interp::semantics::{Op, Operation, Type};
-use difftest_amdgpu::OperandName;
+use difftest_amdgpu::{Generation, OperandName};
 use difftest_mir::Operand;
 
 impl Current<'_> {
@@ -27,10 +28,10 @@ impl Current<'_> {
 }
 
 impl Decoder<'_> {
-    /// The plain instruction on a shuffled `src0`, in the lanes that the controls let it write.
+    /// The plain instruction on a shuffled source, in the lanes that the controls let it write.
     pub(super) fn with_dpp(&mut self, current: &Current, dpp: Dpp) -> Option<()> {
         let desc = current.inst.desc();
-        let position = desc.position(OperandName::Src0)?;
+        let position = desc.position(self.shuffled_source(current))?;
         let from = self.place(current.inst.operands.get(position)?.as_reg()?);
         let to = self.place(current.inst.result()?);
         let old = desc.position(OperandName::Old).or(desc.position(OperandName::Src2))?;
@@ -68,6 +69,22 @@ impl Decoder<'_> {
         Some(())
     }
 
+    /// An integer subtraction with reversed operands reverses them first, and so before GFX11 does a
+    /// shift. The manuals do not say so. AMD and Mesa each found it on hardware: see llvm-project's
+    /// pull request 216835.
+    fn shuffled_source(&self, current: &Current) -> OperandName {
+        let Meaning::Formula(Formula { operation, reversed: true, .. }) = current.form.meaning
+        else {
+            return OperandName::Src0;
+        };
+        let is_early = self.subtarget.generation() < Generation::Gfx11;
+        match operation.op {
+            Op::Sub if !operation.has_floats() => OperandName::Src1,
+            Op::ShiftLeft | Op::ShiftRight if is_early => OperandName::Src1,
+            _ => OperandName::Src0,
+        }
+    }
+
     pub(super) fn read_lane(&mut self, current: &Current) -> Option<()> {
         let sizes = [32, self.program.wave_size.ilog2() as u8];
         let positions = current.source_positions().zip(sizes);
@@ -97,6 +114,11 @@ impl Decoder<'_> {
         let select = Action::Compute(Operation::new(Op::Select, Type::Unsigned(32)));
         self.emit_reaching(Reach::WholeWave, select, &sources, &[dest]);
         Some(())
+    }
+
+    /// None unless all lanes have the same value.
+    pub(super) fn reduce_uniform(&mut self, current: &Current) -> Option<()> {
+        self.place_at(current, 1).is_none_or(|it| !it.vector).then(|| self.copy(current))?
     }
 
     /// WQM and its kin. The lanes that they add are not run, so they have to stay where they are.

@@ -12,6 +12,8 @@ pub(super) enum Meaning {
     Nothing,
     Copy,
     Mark,
+    /// Of the active lanes, by an operation that makes the same of a value and itself.
+    Reduce,
     /// A move of this many bits.
     Move(u8),
     RegSequence,
@@ -120,11 +122,18 @@ pub(super) fn meaning(desc: InstrDesc, name: &Name) -> Meaning {
         op::SI_INIT_EXEC => SetExec,
         op::SI_INIT_WHOLE_WAVE | op::ENTER_STRICT_WWM => EnterWholeWave,
         op::EXIT_STRICT_WWM => return Meaning::Copy,
+        _ if name.stem.strip_prefix("REDUCE_").is_some_and(is_idempotent) => {
+            return Meaning::Reduce;
+        }
         _ if desc.operands().iter().any(|info| info.is_pair) => {
             return Meaning::Opaque;
         }
         _ => return by_name(name).unwrap_or(Meaning::Opaque),
     })
+}
+
+fn is_idempotent(stem: &str) -> bool {
+    matches!(stem, "MIN" | "MAX" | "UMIN" | "UMAX" | "FMIN" | "FMAX" | "AND" | "OR")
 }
 
 fn by_name(name: &Name) -> Option<Meaning> {

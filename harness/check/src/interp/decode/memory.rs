@@ -107,9 +107,18 @@ impl<'a> Decoder<'a> {
         let is_in =
             |number: &str| text.split("addrspace ").skip(1).any(|it| it.starts_with(number));
         let is_single = !text.is_empty() && !text.contains("), (");
-        if is_single && memory.follows == space::GLOBAL | space::PRIVATE && is_in("") {
-            memory.follows = if is_in("5") { space::PRIVATE } else { space::GLOBAL };
-            memory.writes &= memory.follows;
+        let named = [
+            ("1", space::GLOBAL),
+            ("5", space::PRIVATE),
+            ("7", space::GLOBAL),
+            ("8", space::GLOBAL),
+        ];
+        let is_transfer = inst.opcode.name().contains("LDS");
+        if let Some((_, space)) = named
+            .into_iter()
+            .find(|it| is_single && !is_transfer && is_in(it.0) && memory.follows & it.1 != 0)
+        {
+            (memory.follows, memory.writes) = (space, memory.writes & space);
         }
         if has(&ORDERINGS[2..]) {
             (memory.follows, memory.writes) = (space::ALL, space::ALL);

@@ -8,6 +8,7 @@ mod constant;
 mod control;
 mod form;
 mod formulas;
+mod frames;
 mod immediates;
 mod lanes;
 mod meaning;
@@ -26,9 +27,11 @@ use super::program::{
     slot,
 };
 use super::semantics::ModeRules;
+use crate::doubt::Doubt;
 use difftest_amdgpu::{Opcode, OpcodeFlags, PhysReg, RegFile, Subtarget};
 use difftest_mir::{Function, Inst, Instruction};
 use form::Form;
+use frames::Frames;
 use meaning::Meaning;
 use places::{Place, unit};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -40,9 +43,11 @@ type Dests = SmallVec<[Dest; 4]>;
 
 /// Decodes an input and its output, both for the input's GPU and mode. An output is often read
 /// without the IR whose attributes say those.
-pub(crate) fn decode_pair(before: &Function, after: &Function) -> [Program; 2] {
+pub(crate) fn decode_pair(before: &Function, after: &Function) -> Result<[Program; 2], Doubt> {
     let [before_keys, after_keys] = undefined::keys(before, after).unwrap_or_default();
     let shared = &Shared {
+        frames: Frames::of(before, after)?,
+        output: after,
         input_literals: immediates::wide_literals(before),
         lowers_scc_copies: conditions::copies_scc(before) && !conditions::copies_scc(after),
         placeholders: places::placeholders(before, after),
@@ -55,11 +60,14 @@ pub(crate) fn decode_pair(before: &Function, after: &Function) -> [Program; 2] {
     let [old, new] = programs.each_ref().map(|it| it.blocks.iter().map(|it| &it.successors));
     let is_reshaped = old.ne(new);
     programs.iter_mut().for_each(|program| program.is_reshaped = is_reshaped);
-    programs
+    Ok(programs)
 }
 
 /// What has to be the same for both functions.
-struct Shared {
+struct Shared<'a> {
+    frames: Frames,
+    /// Its stack objects are the ones that count, where a pass has changed them.
+    output: &'a Function,
     input_literals: FxHashSet<i64>,
     lowers_scc_copies: bool,
     /// Registers that the input names only by their job, and what the output has for each.
@@ -95,7 +103,7 @@ struct Current<'a> {
 
 struct Decoder<'a> {
     function: &'a Function,
-    shared: &'a Shared,
+    shared: &'a Shared<'a>,
     subtarget: Subtarget,
     no_signed_zeros: bool,
     program: Program,
@@ -119,7 +127,7 @@ impl<'a> Decoder<'a> {
     fn new(
         function: &'a Function,
         input: &Function,
-        shared: &'a Shared,
+        shared: &'a Shared<'a>,
         undefined_keys: FxHashMap<Inst, u64>,
     ) -> Self {
         let special = [unit(PhysReg::EXEC_LO), unit(PhysReg::EXEC_LO) + 1, unit(PhysReg::MODE)];
@@ -145,6 +153,11 @@ impl<'a> Decoder<'a> {
             wave_size: if input.subtarget.is_wave32() { 32 } else { 64 },
             setup: 0..0,
             is_reshaped: false,
+            has_merged_objects: shared
+                .frames
+                .merged
+                .as_ref()
+                .is_some_and(|it| it.iter().any(|(old, new)| old != new)),
         };
         Self {
             function,
@@ -206,6 +219,9 @@ impl<'a> Decoder<'a> {
 
     fn instruction(&mut self, id: Inst) {
         let (current, first) = (&self.enter(id), self.program.dests.len());
+        if self.shared.frames.merged.is_some() && frames::is_marker(self.function, id) {
+            return;
+        }
         if !current.inst.is(OpcodeFlags::DPP) {
             self.plain(current);
         } else if current.dpp().and_then(|dpp| self.with_dpp(current, dpp)).is_none() {
@@ -221,6 +237,7 @@ impl<'a> Decoder<'a> {
             Meaning::Nothing | Meaning::Phi => Some(()),
             Meaning::Copy => self.copy(current),
             Meaning::Mark => self.mark(current),
+            Meaning::Reduce => self.reduce_uniform(current),
             Meaning::SetMode(field) => self.set_mode(current, field),
             Meaning::Pair(operation) => self.pair(current, operation),
             Meaning::Move(bits) => self.mov(current, bits),

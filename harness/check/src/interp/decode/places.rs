@@ -7,6 +7,9 @@ use difftest_amdgpu::{PhysReg, RegClass, RegFile};
 use difftest_mir::{Function, Operand, Reg, RegFlags, RegOperand, StackObject, VReg};
 use smallvec::SmallVec;
 
+/// The page of the block of local objects, far above those of single objects.
+const LOCAL_BLOCK: u32 = 1 << 28;
+
 /// A stretch of bits of one register.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Place {
@@ -246,11 +249,7 @@ impl Decoder<'_> {
         let number = self.number(operand);
         let (address, high) = match *operand {
             Operand::FrameIndex(..0) => (Address::Argument(number as u32), 0),
-            Operand::FrameIndex(index) => {
-                let alignment = self.function.stack_object(index).map_or(1, |it| it.alignment);
-                let alignment = alignment.clamp(1, 1 << 20).next_power_of_two() as u32;
-                (Address::Stack { index, base: self.stack_base(index), alignment, offset: 0 }, 0)
-            }
+            Operand::FrameIndex(index) => (self.stack_address(index), 0),
             Operand::Global(text) => {
                 let key = global_and_offset(&self.function[text]).0;
                 (Address::Global { key, aligned: number as u32 }, (number >> 32) as u32)
@@ -260,10 +259,34 @@ impl Decoder<'_> {
         Field::new([self.fixed(Home::Address(address)), self.fixed(Home::Constant(high))], bits)
     }
 
+    fn stack_address(&self, index: i32) -> Address {
+        let (frames, output) = (&self.shared.frames, self.shared.output);
+        let is_changed = frames.merged.is_some() || frames.block_alignment.is_some();
+        let merged = frames.merged.as_ref().filter(|_| !std::ptr::eq(self.function, output));
+        let index = merged.and_then(|it| it.get(&index).copied()).unwrap_or(index);
+        let object = if is_changed { output } else { self.function }.stack_object(index);
+        let (index, base, alignment, offset) =
+            match frames.block_alignment.zip(object.and_then(|it| it.local_offset)) {
+                Some((alignment, offset)) => (-1, LOCAL_BLOCK, alignment, offset as u32),
+                None => (index, self.stack_base(index), object.map_or(1, |it| it.alignment), 0),
+            };
+        Address::Stack {
+            index,
+            base,
+            alignment: alignment.clamp(1, 1 << 20).next_power_of_two() as u32,
+            offset,
+        }
+    }
+
     /// Each object has room to be put anywhere in a page, after a page for the arguments.
     fn stack_base(&self, index: i32) -> u32 {
         let bases = self.stack_bases.get_or_init(|| {
-            let objects = (0..).map_while(|index| self.function.stack_object(index));
+            let function = if self.shared.frames.merged.is_some() {
+                self.shared.output
+            } else {
+                self.function
+            };
+            let objects = (0..).map_while(|index| function.stack_object(index));
             let place = |next: &mut u32, it: StackObject| {
                 let room = it.size.wrapping_add(it.alignment + 0x1000) as u32;
                 Some(std::mem::replace(next, next.wrapping_add(room)))

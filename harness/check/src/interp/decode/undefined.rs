@@ -2,11 +2,11 @@
 //! tests use them for inputs, and reading one for another should not pass unseen.
 //!
 //! They pair in order within each block, unused ones aside if the counts differ. Where a pass has
-//! moved, added or erased one that is used, none has a key and all are merely undefined.
+//! moved, added or erased one that is used, or has marked more operands `undef`, none has a key and all are merely undefined.
 
 use crate::interp::bits::mix;
 use difftest_amdgpu::op;
-use difftest_mir::{Block, Function, Inst};
+use difftest_mir::{Block, Function, Inst, RegFlags};
 use rustc_hash::FxHashMap;
 
 pub(super) fn is_used(function: &Function, inst: Inst) -> bool {
@@ -21,6 +21,13 @@ fn listed(function: &Function, block: Block) -> Vec<Inst> {
 }
 
 pub(super) fn keys(before: &Function, after: &Function) -> Option<[FxHashMap<Inst, u64>; 2]> {
+    let count = |function: &Function| {
+        function
+            .all_insts()
+            .flat_map(|it| function[it].regs())
+            .filter(|it| it.is(RegFlags::UNDEF))
+            .count()
+    };
     let mut keys = [FxHashMap::default(), FxHashMap::default()];
     for (old, new) in before.blocks().zip(after.blocks()) {
         let (mut old, mut new) = (listed(before, old), listed(after, new));
@@ -40,5 +47,6 @@ pub(super) fn keys(before: &Function, after: &Function) -> Option<[FxHashMap<Ins
             keys[1].insert(new, key);
         }
     }
-    (before.blocks().len() == after.blocks().len()).then_some(keys)
+    let is_kept = before.blocks().len() == after.blocks().len();
+    (is_kept && (keys[0].is_empty() || count(after) <= count(before))).then_some(keys)
 }

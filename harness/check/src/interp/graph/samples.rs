@@ -36,6 +36,10 @@ impl Samples {
         digest(self.row(graph, node))
     }
 
+    pub(crate) fn is_constant(&mut self, graph: &Graph, node: Node) -> bool {
+        self.row(graph, node).windows(2).all(|it| it[0] == it[1])
+    }
+
     pub(crate) fn is_ever_set(&mut self, graph: &Graph, node: Node) -> bool {
         self.row(graph, node).iter().any(|&it| it != 0)
     }

@@ -157,7 +157,8 @@ impl Prover<'_> {
     }
 
     fn refines(&mut self, old: Node, new: Node, lanes: Node, depth: u32) -> bool {
-        if old == new || lanes == Node::ZERO {
+        let is_filled_in = self.implicit_defs.contains(&old) && !self.implicit_defs.contains(&new);
+        if old == new || lanes == Node::ZERO || is_filled_in {
             return true;
         }
         let is_open = self.graph.facts(old).is_undefined && depth > 0;

@@ -10,7 +10,7 @@ use crate::interp::graph::{Facts, Node, Operands};
 use crate::interp::program::{
     Action, Dest, Field, MicroOp, Reach, Role, View, When, indices, slot,
 };
-use crate::interp::semantics::{Binary, Operation};
+use crate::interp::semantics::{Binary, Op, Operation};
 use smallvec::smallvec;
 
 /// One side's way through one segment.
@@ -70,7 +70,9 @@ impl Prover<'_> {
             name: if name == 0 { value } else { name },
             value,
         });
-        if step.action.computes()
+        let can_cancel =
+            matches!(step.action, Action::Compute(it) if !matches!(it.op, Op::Select | Op::Blend));
+        if can_cancel
             && operands.iter().filter(|&&it| self.graph.facts(it).is_undefined).count() > 1
         {
             self.mixers_of_undefined[side].push((name, index));

@@ -43,13 +43,13 @@ const BUDGET: (u64, u64) = (1_000_000, 150);
 /// How many times the guesses about loops may be weakened.
 const MOST_ATTEMPTS: u32 = 16;
 /// How many questions one function may put to the solver: so many, and one more for each so many steps.
-const QUERIES: (usize, usize) = (48, 16);
+const QUERIES: (usize, usize) = (48, 64);
 
 /// An SMT solver.
 pub trait Solver: std::fmt::Debug + Send + Sync + RefUnwindSafe {
     /// What the solver prints for an SMT-LIB script on bit vectors and floats. It must give up after
-    /// a count of steps and not a time, so that a verdict repeats.
-    fn solve(&self, script: &str) -> String;
+    /// a count of steps and not a time, so that a verdict repeats. `None` if it cannot be had.
+    fn solve(&self, script: &str) -> Option<String>;
 }
 
 /// The result of a step that an unknown stands for.
@@ -118,11 +118,8 @@ pub(crate) struct Prover<'a> {
 }
 
 impl<'a> Prover<'a> {
-    pub(crate) fn run(
-        functions: [&'a Function; 2],
-        programs: &'a [Program; 2],
-        solver: Option<&'a dyn Solver>,
-    ) -> Self {
+    /// Makes the first attempt, which has only the graph's own rules.
+    pub(crate) fn run(functions: [&'a Function; 2], programs: &'a [Program; 2]) -> Self {
         let size = programs[0].steps.len() + programs[1].steps.len();
         let graph = Graph::new(
             programs[0].mode,
@@ -156,28 +153,35 @@ impl<'a> Prover<'a> {
             failure: None,
         };
         prover.prove();
-        if prover.failure.as_ref().is_some_and(|it| it.reason.may_yield_to_solver()) {
-            let hints = programs.iter().flat_map(Program::constants).collect();
-            prover.sweep = Some(Sweep::new(solver, hints, QUERIES.0 + size / QUERIES.1));
-            prover.prove();
-        }
         prover
     }
 
+    pub(crate) fn may_yield_to_solver(&self) -> bool {
+        self.failure.as_ref().is_some_and(|it| it.reason.may_yield_to_solver())
+    }
+
+    pub(crate) fn try_with_sweep(&mut self, solver: Option<&'a dyn Solver>) {
+        let hints = self.programs.iter().flat_map(Program::constants).collect();
+        let most_queries = QUERIES.0 + self.programs[0].steps.len() / QUERIES.1;
+        self.sweep = Some(Sweep::new(solver, hints, most_queries));
+        self.prove();
+    }
+
     /// Why it is not proved, if it is not.
-    pub(crate) fn reason(&self, has_solver: bool) -> Option<String> {
-        let is_unanswered = self.sweep.as_ref().is_some_and(|it| it.unanswered.is_some());
-        let reason = match &self.failure.as_ref()?.reason {
-            reason if is_unanswered && reason.may_yield_to_solver() => {
-                if has_solver {
-                    &Unproved::SolverLimit
-                } else {
-                    &Unproved::NoSolver
-                }
+    pub(crate) fn reason(&self) -> Option<String> {
+        let reason = &self.failure.as_ref()?.reason;
+        let stopped = self
+            .sweep
+            .as_ref()
+            .filter(|it| it.unanswered.is_some() && reason.may_yield_to_solver());
+        let cause = stopped.map_or("", |it| {
+            if it.has_solver {
+                "the solver reached its limit, and "
+            } else {
+                "there is no solver, and "
             }
-            reason => reason,
-        };
-        Some(reason.describe(self))
+        });
+        Some(cause.to_owned() + &reason.describe(self))
     }
 
     /// Those that a proof rests on, or the one that stopped it.

@@ -13,6 +13,8 @@ const MOST_CANDIDATES: usize = 2;
 /// The nodes that a query starts with, and how often it may take in their operands.
 const MOST_NODES: usize = 100;
 const MOST_DEEPENINGS: u32 = 6;
+/// How often that may follow a solution from the solver.
+const MOST_REFUTATIONS: u32 = 1;
 const MOST_CONGRUENT_DEPTH: u32 = 12;
 const SAMPLE_ROUNDS: u64 = 4;
 
@@ -26,6 +28,7 @@ pub(super) struct Sweep<'a> {
     compared: FxHashMap<[Node; 2], bool>,
     answers: FxHashMap<String, Option<bool>>,
     queries_left: usize,
+    pub has_solver: bool,
     /// Those that the solver showed to have no solution.
     pub lemmas: Vec<String>,
     /// The latest that there was no answer to.
@@ -49,6 +52,7 @@ impl<'a> Sweep<'a> {
             compared,
             answers,
             queries_left: most_queries,
+            has_solver: false,
             lemmas,
             unanswered: None,
         }
@@ -72,7 +76,12 @@ impl<'a> Sweep<'a> {
             alike.copied().filter(|it| self.makers[it] & 2 >> side != 0).collect();
         candidates.sort_by_key(|it| self.makers[it] == BOTH_SIDES);
         let mut candidates = candidates.into_iter().take(MOST_CANDIDATES);
-        let Some(equal) = candidates.find(|&it| self.are_equal(graph, it, node)) else {
+        // Any two conditions that are rarely true look alike, so those must have more in common.
+        let is_dull = self.samples.is_constant(graph, node);
+        let is_equal = |&it: &Node| {
+            (!is_dull || self.differing(graph, [it, node]).1) && self.are_equal(graph, it, node)
+        };
+        let Some(equal) = candidates.find(is_equal) else {
             self.by_signature.entry(signature).or_default().push(node);
             return node;
         };
@@ -136,13 +145,16 @@ impl<'a> Sweep<'a> {
     }
 
     /// The nodes that only one of the two is made of, down to those that both functions have.
-    fn differing(&self, graph: &Graph, roots: [Node; 2]) -> FxHashSet<Node> {
+    /// With them, whether both are made of all of the latter.
+    fn differing(&self, graph: &Graph, roots: [Node; 2]) -> (FxHashSet<Node>, bool) {
         let mut users: FxHashMap<Node, u8> = roots.into_iter().zip([1, 2]).collect();
         let (mut pending, mut inside) = (BinaryHeap::from(roots), FxHashSet::default());
+        let mut are_related = true;
         while let Some(node) = pending.pop().filter(|_| inside.len() < MOST_NODES) {
             let sides = users[&node];
             let is_shared = sides == BOTH_SIDES || self.makers.get(&node) == Some(&BOTH_SIDES);
             if graph.is_opaque(node) || is_shared && !only_moves_bits(graph, node) {
+                are_related &= sides == BOTH_SIDES || graph.value(node).is_some();
                 continue;
             }
             inside.insert(node);
@@ -154,11 +166,11 @@ impl<'a> Sweep<'a> {
                 *known |= sides;
             }
         }
-        inside
+        (inside, are_related)
     }
 
     fn solve(&mut self, graph: &mut Graph, roots: [Node; 2]) -> bool {
-        let mut inside = self.differing(graph, roots);
+        let (mut inside, mut refutations) = (self.differing(graph, roots).0, 0);
         for _ in 0..MOST_DEEPENINGS {
             let mut cone = Cone::new(graph, false);
             let is_inside = |node: Node| {
@@ -177,8 +189,8 @@ impl<'a> Sweep<'a> {
             }
             if !(0..SAMPLE_ROUNDS).any(is_shown) {
                 match self.can_hold(Query::new(&cone.graph, differs).text()) {
-                    Some(true) => {}
-                    answer => return answer.is_some(),
+                    Some(true) if refutations < MOST_REFUTATIONS => refutations += 1,
+                    answer => return answer == Some(false),
                 }
             }
             // They differ for some values of what was cut off, which may never have those.
@@ -195,14 +207,19 @@ impl<'a> Sweep<'a> {
         if let Some(&known) = self.answers.get(query) {
             return known;
         }
-        let solver = self.solver.filter(|_| self.queries_left > 0);
-        let answer = solver.and_then(|it| match it.solve(query).lines().next() {
+        let printed = self.solver.filter(|_| self.queries_left > 0).and_then(|it| it.solve(query));
+        self.has_solver |= printed.is_some();
+        let answer = printed.and_then(|it| match it.lines().next() {
             Some("sat") => Some(true),
             Some("unsat") => Some(false),
             _ => None,
         });
         // One that reaches the solver's limit takes far longer than the rest.
-        self.queries_left = self.queries_left.saturating_sub(if answer.is_some() { 1 } else { 16 });
+        self.queries_left = self.queries_left.saturating_sub(if answer.is_some() {
+            1
+        } else {
+            self.queries_left.div_ceil(2).max(24)
+        });
         match answer {
             Some(true) => {}
             Some(false) => self.lemmas.push(query.into()),

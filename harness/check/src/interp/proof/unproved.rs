@@ -7,8 +7,6 @@ use crate::interp::counterexample::quote;
 /// A lone number is a step of the output.
 pub(super) enum Unproved {
     Budget,
-    NoSolver,
-    SolverLimit,
     ControlFlow,
     Irreducible,
     /// With the segment of its header.
@@ -36,8 +34,6 @@ impl Unproved {
         };
         match *self {
             Self::Budget => "the proof used up its budget of steps".into(),
-            Self::NoSolver => "it needs a solver, and there is none".into(),
-            Self::SolverLimit => "the solver reached its limit".into(),
             Self::ControlFlow => "the two functions do not branch at the same points".into(),
             Self::Irreducible => "a loop has more than one entry".into(),
             Self::Loop(header) => {

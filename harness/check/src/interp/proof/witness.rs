@@ -40,7 +40,7 @@ impl Prover<'_> {
             true => query.text().to_owned(),
             false => format!("{}(get-value ({}))\n", query.text(), names.join(" ")),
         };
-        let answer = solver.solve(&query);
+        let answer = solver.solve(&query)?;
         let numbers = answer.strip_prefix("sat")?.split('#').skip(1).map(|literal| {
             let digits = literal.get(1..)?.split(')').next()?;
             u64::from_str_radix(digits, if literal.starts_with('x') { 16 } else { 2 }).ok()

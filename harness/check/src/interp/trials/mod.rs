@@ -29,6 +29,8 @@ use digest::Digest;
 use std::borrow::Cow;
 use std::ops::ControlFlow;
 
+/// One of each style.
+const FIRST_TRIALS: u32 = 8;
 /// Steered runs are cheap, but a function could need one for each of its blocks.
 const MOST_STEERED_TRIALS: u32 = 200;
 /// How many differences may turn out to prove nothing before the search stops.
@@ -67,19 +69,7 @@ pub(super) fn run(
     options: &Options,
     witness: impl FnOnce() -> Option<Witness>,
 ) -> Comparison {
-    let mut runner = TrialRunner {
-        functions,
-        programs,
-        options,
-        pair: Pair::new(programs),
-        edge_coverage: EdgeCoverage::new(&programs[0].blocks),
-        digests: programs.each_ref().map(Digest::new),
-        trials: 0,
-        suspicion: None,
-        dead_ends: 0,
-        needs_whole_wave: programs.iter().any(Program::needs_whole_wave),
-        needs_uniform: programs[0].steps.iter().any(|it| matches!(it.action, Action::Uniform)),
-    };
+    let mut runner = TrialRunner::new(functions, programs, options);
     let (mut outcome, mut queries) = (runner.run(), Vec::new());
     if let Some(witness) = outcome.is_continue().then(witness).flatten()
         && let ControlFlow::Break(found) = runner.replay(&witness)
@@ -103,7 +93,38 @@ pub(super) fn run(
     }
 }
 
-impl TrialRunner<'_> {
+/// Whether one of the first few trials shows a difference.
+pub(super) fn soon_differ(
+    functions: [&Function; 2],
+    programs: &[Program; 2],
+    options: &Options,
+) -> bool {
+    let mut runner = TrialRunner::new(functions, programs, options);
+    (0..FIRST_TRIALS).any(|number| {
+        runner.trials = number;
+        let state = State { is_speculative: false, ..runner.next_state(&[]) };
+        runner.pair.run(&state, runner.edge_coverage.natural(8), &mut [(), ()]);
+        runner.pair.mismatch(&state, FIRST_TRIALS).is_some_and(|it| it.confirmed)
+    })
+}
+
+impl<'a> TrialRunner<'a> {
+    fn new(functions: [&'a Function; 2], programs: &'a [Program; 2], options: &'a Options) -> Self {
+        Self {
+            functions,
+            programs,
+            options,
+            pair: Pair::new(programs),
+            edge_coverage: EdgeCoverage::new(&programs[0].blocks),
+            digests: programs.each_ref().map(Digest::new),
+            trials: 0,
+            suspicion: None,
+            dead_ends: 0,
+            needs_whole_wave: programs.iter().any(Program::needs_whole_wave),
+            needs_uniform: programs[0].steps.iter().any(|it| matches!(it.action, Action::Uniform)),
+        }
+    }
+
     fn run(&mut self) -> ControlFlow<Box<Counterexample>, Account> {
         let hints: Vec<u32> = self.programs.iter().flat_map(Program::constants).collect();
         let trials = self.options.trials.max(1);
