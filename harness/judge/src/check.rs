@@ -1,6 +1,6 @@
 //! The second stage: putting an output through the verifier and the interpreter.
 
-use difftest_check::{self as check, Equivalence, Fault, Method, Options};
+use difftest_check::{self as check, Equivalence, Fault, Method, Options, Rule};
 use difftest_mir::{ErrorKind, Function, print_inst};
 use difftest_results::{
     Binding, Checked, Counterexample, Problem, Side, Text, Value, Verdict, Verifier,
@@ -11,7 +11,8 @@ use crate::effort::Effort;
 use crate::outputs::{FunctionRun, Outputs};
 use crate::pass::Pass;
 use crate::reason::Reason;
-use crate::{own_fields, panics, solver};
+use crate::solver::solver;
+use crate::{own_fields, panics};
 
 /// One wrong definition can make every one of its uses a fault.
 const MAX_PROBLEMS: usize = 50;
@@ -60,7 +61,7 @@ pub(crate) fn in_memory(run: &FunctionRun) -> Option<Checks> {
     Some(checks.with_failure(run.answer.failure.as_ref()))
 }
 
-/// Invalid code has no meaning to compare, so the interpreter runs only on what the verifier passes.
+/// Most invalid code has no meaning to compare, so the interpreter runs on what the verifier passes.
 pub(crate) fn output(
     input: &Function,
     output: &Function,
@@ -69,6 +70,12 @@ pub(crate) fn output(
 ) -> CheckResult {
     let faults = check::new_faults(input, output);
     let Some(first) = faults.first() else { return interpret(input, output, side, effort) };
+    // llc cuts a literal that is too wide down to size without a word, and emits the rest.
+    if faults.iter().all(|it| it.rule == Rule::Literal)
+        && let wrong @ CheckResult { fault: Some(_), .. } = interpret(input, output, side, effort)
+    {
+        return wrong;
+    }
     let problem = |fault: &Fault| Problem {
         side,
         verifier: Verifier::Difftest,
@@ -120,7 +127,7 @@ fn interpret(input: &Function, output: &Function, side: Side, effort: Effort) ->
 
 fn with_solver(method: Method) -> Options {
     let mut options = Options::default();
-    (options.method, options.solver) = (method, Some(solver::shared()));
+    (options.method, options.solver) = (method, Some(solver()));
     options
 }
 

@@ -41,3 +41,4 @@ pub use pair::judge_pair;
 pub use pass::Pass;
 pub use program::JudgedProgram;
 pub use reader::Source;
+pub use solver::solver;

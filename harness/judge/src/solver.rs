@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_128;
 /// Names the solver's executable. `none` goes without one.
 const SETTING: &str = "DIFFTEST_SOLVER";
 /// Z3's own count of steps, so that a verdict repeats.
-const STEP_LIMIT: &str = "rlimit=1000000";
+const STEP_LIMIT: &str = "rlimit=4000000";
 /// These only stop a solver that has gone astray. The count of steps ends it long before.
 const LIMITS: Limits =
     Limits { time: Some(Duration::from_secs(120)), memory: Some(4 << 30), output: Some(1 << 24) };
@@ -26,7 +26,8 @@ struct Z3 {
     answers: Mutex<HashMap<u128, String>>,
 }
 
-pub(crate) fn shared() -> Arc<dyn Solver> {
+/// The one that every check of this process uses.
+pub fn solver() -> Arc<dyn Solver> {
     static SOLVER: LazyLock<Arc<Z3>> = LazyLock::new(Arc::default);
     SOLVER.clone()
 }

@@ -11,14 +11,16 @@ use super::program::{Action, MicroOp, Program};
 use crate::doubt::Doubt;
 use difftest_amdgpu::{OpcodeFlags, op};
 use difftest_mir::{Function, Inst, InstFlags, Operand, Reg, RegFlags};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
+use std::cell::LazyCell;
 
 const HINTS: InstFlags = InstFlags::FRAME_SETUP
     .union(InstFlags::FRAME_DESTROY)
     .union(InstFlags::NOMERGE)
     .union(InstFlags::UNPREDICTABLE)
     .union(InstFlags::LR_SPLIT);
+const EXCEPTIONS: &str = "floating-point exceptions";
 /// These make an integer undefined, by a rule that depends on the operation.
 const WRAPS: InstFlags =
     InstFlags::NUW.union(InstFlags::NSW).union(InstFlags::EXACT).union(InstFlags::DISJOINT);
@@ -154,7 +156,7 @@ fn kept(function: &Function, inst: Inst) -> Vec<Kept> {
         keep("place in a bundle", is_first.into());
     }
     if instruction.may_raise_fp_exception() {
-        keep("floating-point exceptions", 0);
+        keep(EXCEPTIONS, 0);
     }
     if instruction
         .operands
@@ -192,11 +194,16 @@ fn unmatched(sides: [&[Annotated]; 2]) -> Option<(usize, usize, &'static str)> {
             counts.entry((it.name, kept)).or_default()[side] += 1;
         }
     }
+    let known: LazyCell<FxHashSet<u64>, _> =
+        LazyCell::new(|| sides[0].iter().map(|it| it.name).collect());
     [1, 0].into_iter().find_map(|side| {
         sides[side].iter().find_map(|it| {
             let is_unmatched = |kept: &&Kept| {
                 let count = counts[&(it.name, **kept)];
-                count[side] > count[1 - side]
+                // Saying that one of the input's operations may raise them only makes later passes careful.
+                let is_careful =
+                    || side == 1 && kept.what == EXCEPTIONS && known.contains(&it.name);
+                count[side] > count[1 - side] && !is_careful()
             };
             Some((side, it.step, it.kept.iter().find(is_unmatched)?.what))
         })

@@ -132,6 +132,8 @@ fn sdwa_sources(site: Site<'_>) -> Complaint {
         .any(|&it| !SELECTIONS.contains(&instruction.field(it)))
     {
         Some("a selection names no byte, word or dword")
+    } else if site.opcode.name().ends_with("F8_sdwa") && !modifiers(site, Src0).is_empty() {
+        Some("an 8-bit float takes no modifier")
     } else {
         None
     }

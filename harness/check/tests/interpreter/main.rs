@@ -6,6 +6,8 @@ mod hardware;
 mod lanes;
 mod memory;
 mod operands;
+mod passes;
+mod proofs;
 mod reach;
 mod support;
 mod undefined;

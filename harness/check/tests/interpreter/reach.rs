@@ -91,16 +91,16 @@ fn rewritten_arithmetic_with_real_meanings_can_pass() {
 fn another_uninterpreted_opcode_proves_nothing() {
     doubted(
         "gfx900",
-        &observing("%9:vgpr_32 = <<V_RCP_F32_e32|V_RCP_IFLAG_F32_e32>> %0;f"),
+        &observing("%9:vgpr_32 = <<V_RCP_F32_e32|V_RSQ_F32_e32>> %0;f"),
         "does not know",
     );
 }
 
 #[test]
-fn memory_is_not_modelled() {
+fn an_address_adds_up_but_what_memory_holds_is_not_followed() {
     let offset =
         "%2:vgpr_32 = V_ADD_U32_e32 4, %0;e\n%9:vgpr_32 = DS_READ_B32_gfx9 <<%2, 0|%0, 4>>, 0;e";
-    doubted("gfx900", &observing(offset), "make up for each other");
+    equivalent("gfx900", &observing(offset));
     let load = "%9:vgpr_32 = DS_READ_B32_gfx9 %0, 0, 0;e";
     doubted(
         "gfx900",
@@ -117,11 +117,12 @@ fn memory_is_not_modelled() {
 }
 
 #[test]
-fn changed_control_flow_and_lost_ssa_are_out_of_reach() {
+fn other_blocks_are_followed_and_lost_ssa_is_out_of_reach() {
     let retargeted = "bb.0:\nS_BRANCH %bb.<<1|2>>\nbb.1:\nS_NOP 0\nbb.2:\nS_ENDPGM 0";
-    assert_eq!(doubted("gfx900", retargeted, "control flow has changed").checked, Checked::None);
-    doubted("gfx900", "bb.0:\n<<bb.1:|>>\nS_ENDPGM 0", "2 blocks");
-    doubted("gfx900", "%0:sreg_32 = S_MOV_B32 0\n%0:sreg_32 = S_MOV_B32 1", "not in SSA form");
+    doubted("gfx900", retargeted, "lacks");
+    equivalent("gfx900", "bb.0:\n<<bb.1:|>>\nS_ENDPGM 0");
+    let twice = "%0:sreg_32 = S_MOV_B32 0\n%0:sreg_32 = S_MOV_B32 1";
+    assert_eq!(doubted("gfx900", twice, "not in SSA form").checked, Checked::None);
 }
 
 #[test]

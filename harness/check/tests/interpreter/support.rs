@@ -1,5 +1,8 @@
-use difftest_check::{Comparison, Counterexample, Equivalence, Options, compare};
+use difftest_check::{Comparison, Counterexample, Equivalence, Method, Options, Solver, compare};
 use difftest_mir::{Function, Module, ReadOptions};
+use std::io::Write;
+use std::process::{Command, Stdio};
+use std::sync::Arc;
 
 const OMOD_MODE: &str = "machineFunctionInfo:
   mode: { ieee: false, fp32-input-denormals: false, fp32-output-denormals: false }\n";
@@ -9,8 +12,9 @@ const OMOD_MODE: &str = "machineFunctionInfo:
 fn function(gpu: &str, body: &str) -> Function {
     let (cpu, option) = gpu.split_once(' ').unwrap_or((gpu, ""));
     let (header, features) = if option == "omod" { (OMOD_MODE, "") } else { ("", option) };
-    let mut text =
-        format!("name: f\n{header}stack:\n  - {{ id: 0, size: 4, alignment: 4 }}\nbody: |\n");
+    let mut text = format!(
+        "name: f\n{header}stack:\n  - {{ id: 0, size: 4, alignment: 4 }}\n  - {{ id: 1, size: 4, alignment: 4 }}\nbody: |\n"
+    );
     if !body.trim_start().starts_with("bb.0") {
         text += "  bb.0:\n";
     }
@@ -29,6 +33,41 @@ fn function(gpu: &str, body: &str) -> Function {
 /// Compares the two bodies that `text` stands for: each `<<old|new>>` in it is one or the other.
 /// After the GPU may come its features, or `omod` for a mode in which that works.
 pub(crate) fn judge(gpu: &str, text: &str) -> Comparison {
+    judge_with(None, gpu, text)
+}
+
+#[derive(Debug)]
+struct Z3;
+
+impl Solver for Z3 {
+    fn solve(&self, script: &str) -> Option<String> {
+        let mut command = Command::new("z3");
+        command.args(["-in", "rlimit=4000000"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.spawn().expect("this test needs z3 on PATH");
+        child.stdin.take().unwrap().write_all(script.as_bytes()).unwrap();
+        String::from_utf8(child.wait_with_output().unwrap().stdout).ok()
+    }
+}
+
+pub(crate) fn solved(gpu: &str, text: &str) -> Comparison {
+    judge_with(Some(Arc::new(Z3)), gpu, text)
+}
+
+#[track_caller]
+pub(crate) fn proved(gpu: &str, text: &str) -> Comparison {
+    let comparison = solved(gpu, text);
+    assert_eq!(comparison.proof, Ok(()), "{text}");
+    comparison
+}
+
+#[track_caller]
+pub(crate) fn unproved(gpu: &str, text: &str, words: &str) {
+    let reason = solved(gpu, text).proof.expect_err(text);
+    assert!(reason.contains(words), "{reason}\n{text}");
+}
+
+/// The trials run on what is proved too, and must agree.
+fn judge_with(solver: Option<Arc<dyn Solver>>, gpu: &str, text: &str) -> Comparison {
     let side = |nth: usize| {
         let choose = |part: &str| match part.split_once(">>") {
             Some((choice, rest)) => choice.split('|').nth(nth).unwrap().to_owned() + rest,
@@ -36,7 +75,14 @@ pub(crate) fn judge(gpu: &str, text: &str) -> Comparison {
         };
         function(gpu, &text.split("<<").map(choose).collect::<String>())
     };
-    compare(&side(0), &side(1), &Options::default())
+    let mut options = Options::default();
+    (options.solver, options.method) = (solver, Method::Both);
+    let comparison = compare(&side(0), &side(1), &options);
+    assert!(
+        comparison.proof.is_err() || matches!(comparison.outcome, Equivalence::Equivalent),
+        "{comparison:?}\n{text}"
+    );
+    comparison
 }
 
 #[track_caller]

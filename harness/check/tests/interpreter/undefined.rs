@@ -45,7 +45,7 @@ fn two_undefined_values_do_not_cancel() {
     let never_written = "%2:sreg_64 = COPY $exec\n$exec = S_MOV_B64 0
         %3:vgpr_32 = COPY <<%0|%1>>\n%4:vgpr_32 = COPY %0\n$exec = S_MOV_B64 %2
         %9:vgpr_32 = V_SUB_U32_e32 %3, %4;e";
-    doubted("gfx900", &observing(never_written), "undefined");
+    equivalent("gfx900", &observing(never_written));
 }
 
 #[test]

@@ -70,14 +70,31 @@ pub(super) fn explain(functions: [&Function; 2], pair: &Pair) -> Result<Countere
     };
     let reason = Doubt::SideEffects { lost: first(0, old, &lost), added: first(1, new, &added) };
     let has_lanes = |event: &Event| old.behaviour.values(event).values.iter().any(|&it| it != 0);
-    let lost_kind = lost.last().filter(|_| added.is_empty()).and_then(|&event| {
-        if is_of_kind(old, event, SideEffects::Orders) && has_lanes(event) {
-            Some((SideEffects::Orders, "the count of volatile and atomic accesses so far"))
-        } else {
-            let is_needed = stores(old, event) && is_final(old, event);
-            is_needed.then_some((SideEffects::Stores, "the count of stores so far"))
+    let orders = |machine: &Machine| {
+        machine
+            .behaviour
+            .events
+            .iter()
+            .filter(|it| is_of_kind(machine, it, SideEffects::Orders))
+            .count()
+    };
+    let lost_order =
+        lost.iter().find(|it| is_of_kind(old, it, SideEffects::Orders) && has_lanes(it));
+    let (lost_kind, lost) = match lost_order.filter(|_| orders(new) < orders(old)) {
+        Some(&event) => (
+            Some((SideEffects::Orders, "the count of volatile and atomic accesses so far")),
+            first(0, old, &[event]),
+        ),
+        None => {
+            let is_needed = lost
+                .last()
+                .is_some_and(|it| added.is_empty() && stores(old, it) && is_final(old, it));
+            (
+                is_needed.then_some((SideEffects::Stores, "the count of stores so far")),
+                first(0, old, &lost),
+            )
         }
-    });
+    };
     let last = new.behaviour.events.last().and_then(|it| step(new, it));
     let (Some((kind, what)), Some((last, (inst, _)))) =
         (lost_kind, last.and_then(|it| Some((it, it.origin?))))
@@ -93,6 +110,7 @@ pub(super) fn explain(functions: [&Function; 2], pair: &Pair) -> Result<Countere
         )
     };
     let wrong = Site { inst, text: text(functions[1], last), what: what.into() };
+    let reason = Doubt::SideEffects { lost, added: None };
     let notes = vec![format!("In every lane that gets there, {reason}.")];
     Ok(Counterexample {
         inputs: Vec::new(),

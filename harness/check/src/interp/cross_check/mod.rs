@@ -127,7 +127,7 @@ fn sample(cpu: &str, features: &str, stop: &str) -> Vec<Sample> {
         let function = text
             .parse(&ReadOptions { triple: "amdgcn", cpu, features, ..Default::default() })
             .unwrap();
-        let [program, _] = decode_pair(&function, &function);
+        let [program, _] = decode_pair(&function, &function).unwrap();
         let (kind, index) = function.name.split_at(1);
         let index: usize = index.parse().unwrap();
         // With no 16-bit instructions, llc keeps more precision between operations than IR does.

@@ -12,7 +12,7 @@ use difftest_mir::{Operand, Reg};
 use smallvec::SmallVec;
 
 /// The type in which an operation takes its nth operand. A count has only the bits that matter.
-fn operand_type(operation: Operation, nth: usize) -> Type {
+pub(super) fn operand_type(operation: Operation, nth: usize) -> Type {
     let count = |of: Type| Type::Unsigned(of.bits().ilog2() as u8);
     match (operation.op, nth) {
         (Op::ShiftLeft | Op::ShiftRight, 1) | (Op::Extract, 1 | 2) | (Op::AlignBit, 2) => {

@@ -29,7 +29,7 @@ use super::program::{
 use super::semantics::ModeRules;
 use crate::doubt::Doubt;
 use difftest_amdgpu::{Opcode, OpcodeFlags, PhysReg, RegFile, Subtarget};
-use difftest_mir::{Function, Inst, Instruction};
+use difftest_mir::{Function, Inst, InstFlags, Instruction};
 use form::Form;
 use frames::Frames;
 use meaning::Meaning;
@@ -53,6 +53,7 @@ pub(crate) fn decode_pair(before: &Function, after: &Function) -> Result<[Progra
         placeholders: places::placeholders(before, after),
         adds_initial_values: !memory::has_initial_values(before)
             && memory::has_initial_values(after),
+        has_nsz: before.all_insts().any(|it| before[it].flags.contains(InstFlags::NSZ)),
         mode_varies: [before, after].into_iter().any(writes_mode),
     };
     let decode = |function, keys| Decoder::new(function, before, shared, keys).run();
@@ -73,6 +74,7 @@ struct Shared<'a> {
     /// Registers that the input names only by their job, and what the output has for each.
     placeholders: SmallVec<[(PhysReg, PhysReg); 3]>,
     adds_initial_values: bool,
+    has_nsz: bool,
     mode_varies: bool,
 }
 
@@ -88,6 +90,33 @@ pub(crate) fn register_at(place: u32) -> Option<PhysReg> {
         PhysReg::numbered(file, place.checked_sub(unit(PhysReg::numbered(file, 0, 1)?))?, 1)
     });
     numbered.or_else(|| PhysReg::all().find(|&reg| reg.bits() == 32 && unit(reg) == place))
+}
+
+/// The operation of an opcode that has one, and the width of each of its operands.
+#[cfg(test)]
+pub(crate) fn operation_of(
+    desc: difftest_amdgpu::InstrDesc,
+) -> Option<(super::semantics::Operation, Vec<u8>)> {
+    use meaning::{Formula, Layout};
+    let (Meaning::Formula(Formula { operation, layout, .. })
+    | Meaning::Packed(Formula { operation, layout, .. })) = Form::of(desc).meaning
+    else {
+        return None;
+    };
+    let (count, rest): (u8, &[u8]) = match layout {
+        Layout::Plain(count) => (count, &[]),
+        Layout::WithFlag | Layout::WithTie => (2, &[1]),
+        Layout::Given(_) => (2, &[1]),
+        Layout::PackedField => (2, &[7]),
+        Layout::Halves(..) => (0, &[16, 16]),
+        Layout::Byte(_) => (0, &[8]),
+        Layout::WithTable => (3, &[8]),
+        Layout::WithLane(_) => (2, &[6, 6]),
+        Layout::WithVcc => (3, &[1]),
+        Layout::Short => (0, &[32, 32]),
+    };
+    let widths = (0..count.into()).map(|nth| formulas::operand_type(operation, nth).bits());
+    Some((operation, widths.chain(rest.iter().copied()).collect()))
 }
 
 /// The instruction being decoded.

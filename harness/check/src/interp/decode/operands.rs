@@ -209,8 +209,13 @@ impl Decoder<'_> {
 
     pub(super) fn finish(&self, current: &Current) -> Finish {
         let is_gfx11 = self.subtarget.generation() >= Generation::Gfx11;
+        // An omod stands for a multiply with `nsz`, which does not hand the flag on.
+        let is_scaled = self.shared.has_nsz && current.inst.field(OperandName::Omod) != 0;
         let mut flags = current.inst.flags;
-        flags.set(InstFlags::NSZ, self.no_signed_zeros || flags.contains(InstFlags::NSZ));
+        flags.set(
+            InstFlags::NSZ,
+            self.no_signed_zeros || is_scaled || flags.contains(InstFlags::NSZ),
+        );
         // RDNA 3 and RDNA 4 manuals, 7.2.3.1. No capture confirms it of the clamp.
         let (ignores_clamp, ignores_omod) =
             (is_gfx11 && current.form.is_float_dot, is_gfx11 && current.form.is_packed);

@@ -15,7 +15,7 @@ impl Graph {
     }
 
     /// The first atom, and the condition if that holds and if not.
-    pub(super) fn split(&self, condition: Node) -> (Node, [Node; 2]) {
+    pub(crate) fn split(&self, condition: Node) -> (Node, [Node; 2]) {
         match self.kind(condition) {
             Kind::Decision(atom, if_set, if_clear) => (atom, [if_set, if_clear]),
             Kind::Constant(..) => (condition, [condition; 2]),

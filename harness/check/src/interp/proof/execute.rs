@@ -6,7 +6,7 @@ use super::{Origin, Prover};
 use crate::interp::annotations::Named;
 use crate::interp::bits::{mix, mix_all};
 use crate::interp::dpp::Dpp;
-use crate::interp::graph::{Facts, Node, Operands};
+use crate::interp::graph::{Facts, Kind, Node, Operands};
 use crate::interp::program::{
     Action, Dest, Field, MicroOp, Reach, Role, View, When, indices, slot,
 };
@@ -278,6 +278,14 @@ impl Prover<'_> {
 
     /// A scalar condition, given that some lane is active. A test of exec itself stays one.
     fn with_some_lane(&mut self, condition: Node, exec: Node) -> Node {
+        let (atom, [if_set, if_clear]) = self.graph.split(condition);
+        if let Kind::Any(mask) = self.graph.kind(atom)
+            && self.graph.without(mask, exec) == Node::ZERO
+            && let own @ Node(2..) = self.graph.given(mask, exec)
+            && !self.graph.facts(own).varies
+        {
+            return self.graph.decide(own, if_set, if_clear);
+        }
         let is_active = self.graph.any(exec);
         let simpler = self.graph.given(condition, is_active);
         if simpler <= Node::ONE { condition } else { simpler }

@@ -4,7 +4,7 @@ use super::segments::End;
 use super::{Prover, Unproved};
 use crate::interp::annotations;
 use crate::interp::graph::Node;
-use crate::interp::program::{MicroOp, Role, indices};
+use crate::interp::program::{Role, indices};
 use crate::unknown::shape;
 use difftest_amdgpu::Opcode;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -39,7 +39,6 @@ impl Prover<'_> {
     /// LLVM's tests often leave a result unused, and a wrong one should not pass for that. It is
     /// taken to be wrong where the input has an unused value that is gone, and the output a new one.
     fn changed_unused_result(&self) -> Option<Unproved> {
-        let opcode = |step: &MicroOp| step.origin.map(|it| it.1);
         let [old, new] = [0, 1].map(|side| {
             let program = &self.programs[side];
             let is_unused = |&&(place, step, _): &&(u32, u32, Node)| {
@@ -62,18 +61,41 @@ impl Prover<'_> {
         if old.is_empty() || new.is_empty() {
             return None;
         }
+        // An instruction that is as it was has merely lost its users.
+        let exact = |side: usize, (node, step): (Node, usize)| {
+            (node, self.programs[side].steps[step].origin.map(|it| it.1))
+        };
+        let mut used: FxHashMap<_, i32> = FxHashMap::default();
+        let made =
+            |side: usize| self.made[side].iter().map(move |it| exact(side, (it.2, it.1 as usize)));
+        for (list, sign) in
+            [(made(0).collect::<Vec<_>>(), 1), (old.iter().map(|&it| exact(0, it)).collect(), -1)]
+        {
+            list.into_iter().for_each(|it| *used.entry(it).or_default() += sign);
+        }
+        let has_lost_users = |&it: &(Node, usize)| {
+            used.get_mut(&exact(1, it))
+                .is_some_and(|count| std::mem::replace(count, *count - 1) > 0)
+        };
+        let (_, new): (Vec<_>, Vec<_>) = new.into_iter().partition(has_lost_users);
         let mut balance: FxHashMap<Node, i32> = FxHashMap::default();
         for (list, sign) in [(&old, 1), (&new, -1)] {
             list.iter().for_each(|it| *balance.entry(it.0).or_default() += sign);
         }
         old.iter().find(|it| balance[&it.0] > 0 && !self.graph.facts(it.0).is_undefined)?;
-        let steps = &self.programs[0].steps;
-        let known: FxHashSet<(Node, Option<Opcode>)> =
-            self.made[0].iter().map(|it| (it.2, opcode(&steps[it.1 as usize]))).collect();
-        // An instruction that is as it was has merely lost its users.
-        let is_new = |it: &&(Node, usize)| {
-            balance[&it.0] < 0 && !known.contains(&(it.0, opcode(&self.programs[1].steps[it.1])))
+        let maker = |side: usize, step: usize| {
+            let step = &self.programs[side].steps[step];
+            step.origin.map(|it| it.1).filter(|_| !step.action.is_move())
         };
+        let mut surplus: FxHashMap<(Node, Option<Opcode>), i32> = FxHashMap::default();
+        for (side, sign) in [(0, -1), (1, 1)] {
+            for &(_, step, node) in &self.made[side] {
+                *surplus.entry((node, maker(side, step as usize))).or_default() += sign;
+            }
+        }
+        // So has one kind of move that became another.
+        let is_new =
+            |it: &&(Node, usize)| balance[&it.0] < 0 && surplus[&(it.0, maker(1, it.1))] > 0;
         new.iter().find(is_new).map(|it| Unproved::Unused(it.1))
     }
 

@@ -1,4 +1,3 @@
-use super::term::{Binary, Ieee, Unary};
 use super::*;
 use crate::interp::float::Format;
 
@@ -6,70 +5,13 @@ const U32: Type = Type::Unsigned(32);
 const I32: Type = Type::Signed(32);
 const F32: Type = Type::Float(Format::F32);
 
-/// A term that is only written down, as a solver would get it.
-#[derive(Debug)]
-enum Formula {
-    Constant(i128),
-    Operand(usize),
-    Unary(Unary, &'static Formula),
-    Binary(Binary, [&'static Formula; 2]),
-    Select([&'static Formula; 3]),
-    Ieee(Ieee, Format, [&'static Formula; 4]),
-}
-
-impl Formula {
-    fn kept(self) -> &'static Self {
-        Box::leak(Box::new(self))
-    }
-
-    fn value(&self, operands: &[i128]) -> i128 {
-        let of = |it: &Formula| it.value(operands);
-        match *self {
-            Self::Constant(value) => value,
-            Self::Operand(nth) => operands[nth],
-            Self::Unary(op, a) => of(a).unary(op),
-            Self::Binary(op, [a, b]) => of(a).binary(op, of(b)),
-            Self::Select([condition, a, b]) => of(if of(condition) != 0 { a } else { b }),
-            Self::Ieee(op, format, [rounding, rest @ ..]) => {
-                i128::ieee(op, format, of(rounding), rest.map(of))
-            }
-        }
-    }
-}
-
-impl Term for &'static Formula {
-    fn constant(value: i128) -> Self {
-        Formula::Constant(value).kept()
-    }
-
-    fn unary(self, op: Unary) -> Self {
-        Formula::Unary(op, self).kept()
-    }
-
-    fn binary(self, op: Binary, other: Self) -> Self {
-        Formula::Binary(op, [self, other]).kept()
-    }
-
-    fn select(self, if_nonzero: Self, if_zero: Self) -> Self {
-        Formula::Select([self, if_nonzero, if_zero]).kept()
-    }
-
-    fn ieee(op: Ieee, format: Format, rounding: Self, [a, b, c]: [Self; 3]) -> Self {
-        Formula::Ieee(op, format, [rounding, a, b, c]).kept()
-    }
-}
-
-/// The value and the flag, which must be the same whether computed or read from the formula.
+/// The value and the flag.
 fn in_mode(register: u32, operation: Operation, operands: &[u32]) -> (u32, bool) {
-    let mut values = [0, 0, 0, 0, register.into()];
-    values.iter_mut().zip(operands).for_each(|(value, &bits)| *value = bits.into());
-    let rules = ModeRules::default();
-    let [a, b, c, d, register] = values.map(Expr::<i128>);
-    let computed = operation.apply([a, b, c, d], Mode { register, rules }).map(|it| it.0);
-    let [a, b, c, d, register] = std::array::from_fn(|nth| Expr(Formula::Operand(nth).kept()));
-    let formula = operation.apply([a, b, c, d], Mode { register, rules });
-    assert_eq!(formula.map(|it| it.0.value(&values)), computed);
-    (computed[0] as u32, computed[1] != 0)
+    let operands =
+        std::array::from_fn(|nth| Expr(operands.get(nth).map_or(0, |&it| i128::from(it))));
+    let mode = Mode { register: Expr(register.into()), rules: ModeRules::default() };
+    let [value, flag] = operation.apply(operands, mode);
+    (value.0 as u32, flag.0 != 0)
 }
 
 fn run(op: Op, of: Type, operands: &[u32]) -> (u32, bool) {

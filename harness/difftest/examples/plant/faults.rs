@@ -1,9 +1,11 @@
 //! The kinds of fault, and where each can go.
 
 use difftest_amdgpu::{OpcodeFlags, OperandName, SourceModifiers, SubReg, ValueType};
-use difftest_mir::{Function, Inst, Instruction, Operand, RegFlags, print_inst};
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use difftest_mir::{Function, Inst, Instruction, Operand};
+use rustc_hash::FxBuildHasher;
 use std::hash::BuildHasher;
+
+use crate::places::places;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Kind {
@@ -12,18 +14,20 @@ pub(crate) enum Kind {
     LostModifier,
     SwappedSubtraction,
     LostClamp,
+    WrongField,
 }
 
 /// New operands, by position.
 type Edit = Vec<(usize, Operand)>;
 
 impl Kind {
-    const ALL: [Self; 5] = [
+    const ALL: [Self; 6] = [
         Self::WrongConstant,
         Self::WrongHalf,
         Self::LostModifier,
         Self::SwappedSubtraction,
         Self::LostClamp,
+        Self::WrongField,
     ];
 
     pub(crate) fn name(self) -> &'static str {
@@ -33,6 +37,7 @@ impl Kind {
             Self::LostModifier => "lost modifier",
             Self::SwappedSubtraction => "swapped subtraction",
             Self::LostClamp => "lost clamp",
+            Self::WrongField => "wrong offset or selector",
         }
     }
 
@@ -46,6 +51,7 @@ impl Kind {
             Self::WrongConstant => each(&|position| wrong_constant(function, inst, position, seed)),
             Self::WrongHalf => each(&|position| wrong_half(function, inst, position)),
             Self::LostModifier => each(&|position| lost_modifier(inst, position)),
+            Self::WrongField => each(&|position| wrong_field(inst, position)),
             Self::SwappedSubtraction => swapped(inst).into_iter().collect(),
             Self::LostClamp => each(&|position| {
                 let is_set = name_at(inst, position)? == OperandName::Clamp
@@ -57,13 +63,13 @@ impl Kind {
 }
 
 /// Copies of `output`, each with one fault. The choice among places is seeded by its name.
-pub(crate) fn plant(input: &Function, output: &Function) -> Vec<(Kind, Inst, Function)> {
-    let unchanged: FxHashSet<String> =
-        input.all_insts().map(|inst| print_inst(input, inst)).collect();
-    let live = live(output);
-    let is_place =
-        |inst: &Inst| live.contains(inst) && !unchanged.contains(&print_inst(output, *inst));
-    let places: Vec<Inst> = output.all_insts().filter(is_place).collect();
+pub(crate) fn plant(
+    input: &Function,
+    output: &Function,
+    pass: &str,
+) -> Vec<(Kind, Inst, Function)> {
+    let is_fold = pass == difftest_results::DEFAULT_PASS;
+    let places = places(input, output, !is_fold);
     let plant_one = |kind: Kind| {
         let seed = FxBuildHasher.hash_one((&output.name, kind)) >> 8;
         let edits_at = |&inst: &Inst| {
@@ -77,33 +83,6 @@ pub(crate) fn plant(input: &Function, output: &Function) -> Vec<(Kind, Inst, Fun
         Some((kind, inst, faulty))
     };
     Kind::ALL.into_iter().filter_map(plant_one).collect()
-}
-
-/// The side effects, and all that they read, through virtual and physical registers.
-fn live(function: &Function) -> FxHashSet<Inst> {
-    use OpcodeFlags as Flags;
-    let acts =
-        Flags::MAY_STORE | Flags::SIDE_EFFECTS | Flags::CALL | Flags::RETURN | Flags::TERMINATOR;
-    let is_root = |&inst: &Inst| function[inst].is(acts) || function[inst].opcode.is_inline_asm();
-    let mut pending: Vec<Inst> = function.all_insts().filter(is_root).collect();
-    let mut live: FxHashSet<Inst> = pending.iter().copied().collect();
-    while let Some(inst) = pending.pop() {
-        for read in function[inst].regs().filter(|reg| reg.is_use() && !reg.is(RegFlags::UNDEF)) {
-            let def = match read.reg.as_physical() {
-                None => read.reg.as_virtual().and_then(|reg| function.def(reg)),
-                Some(reg) => std::iter::successors(function.previous_inst(inst), |&it| {
-                    function.previous_inst(it)
-                })
-                .find(|&it| {
-                    function[it].regs().any(|def| {
-                        def.is_def() && def.reg.as_physical().is_some_and(|def| def.overlaps(reg))
-                    })
-                }),
-            };
-            pending.extend(def.filter(|&def| live.insert(def)));
-        }
-    }
-    live
 }
 
 fn name_at(inst: &Instruction, position: usize) -> Option<OperandName> {
@@ -160,6 +139,19 @@ fn wrong_half(function: &Function, inst: &Instruction, position: usize) -> Optio
         .filter(|_| modifies_next && is_packed && name_at(inst, position).is_some())?;
     let has_equal_halves = matches!(inst.operands[position + 1], Operand::Imm(0 | -1));
     (!has_equal_halves).then_some(Operand::Imm(modifiers ^ SourceModifiers::OP_SEL_HI.bits()))
+}
+
+/// The next word of memory, or the neighbouring lane pattern, byte or half.
+fn wrong_field(inst: &Instruction, position: usize) -> Option<Operand> {
+    use OperandName::{DppCtrl, DstSel, Offset, Src0Sel, Src1Sel};
+    let value = inst.operands[position].as_imm()?;
+    Some(Operand::Imm(match name_at(inst, position)? {
+        Offset if inst.is(OpcodeFlags::MAY_LOAD | OpcodeFlags::MAY_STORE) => value ^ 4,
+        DppCtrl if value < 0x100 => value ^ 1,
+        DppCtrl if value < 0x130 && value & 15 > 1 => value - 1,
+        Src0Sel | Src1Sel | DstSel if value < 6 => value ^ 1,
+        _ => return None,
+    }))
 }
 
 /// Neg, abs or omod.

@@ -1,0 +1,134 @@
+//! What the passes round the fold pass do, each beside a wrong way to do it.
+
+use crate::support::{doubted, judge, miscompile, observing, proved, unproved};
+
+const GLOBAL: &str = "%2:vreg_64 = COPY $vgpr2_vgpr3\n%3:vreg_64 = COPY $vgpr4_vgpr5";
+
+#[test]
+fn two_loads_become_one() {
+    let lines =
+        "<<%4:vgpr_32 = DS_READ_B32_gfx9 %0, 8, 0;e|%6:vreg_64 = DS_READ2_B32_gfx9 %0, ?, 0;e>>
+        <<%5:vgpr_32 = DS_READ_B32_gfx9 %0, 20, 0;e|>>
+        %9:vgpr_32 = V_SUB_U32_e32 <<%4, %5|%6.sub0, %6.sub1>>;e";
+    proved("gfx900", &observing(&lines.replace('?', "2, 5")));
+    miscompile("gfx900", &observing(&lines.replace('?', "5, 2")));
+    miscompile("gfx900", &observing(&lines.replace('?', "8, 20")));
+}
+
+#[test]
+fn a_store_moves_only_past_other_bytes() {
+    let merged = |between: &str| {
+        observing(&format!(
+            "{GLOBAL}\n%4:vreg_64 = REG_SEQUENCE %0, %subreg.sub0, %1, %subreg.sub1
+            <<GLOBAL_STORE_DWORD %2, %0, 4, 0;e|>>\n%9:vgpr_32 = {between}, 0;e
+            <<GLOBAL_STORE_DWORD %2, %1, 8|GLOBAL_STORE_DWORDX2 %2, %4, 4>>, 0;e"
+        ))
+    };
+    for apart in ["GLOBAL_LOAD_DWORD %2, 0", "GLOBAL_LOAD_UBYTE %2, 3", "DS_READ_B32_gfx9 %0, 4"] {
+        proved("gfx900", &merged(apart));
+    }
+    for near in ["GLOBAL_LOAD_DWORD %2, 1", "GLOBAL_LOAD_UBYTE %2, 7", "GLOBAL_LOAD_DWORD %3, 0"] {
+        unproved("gfx900", &merged(near), "");
+        doubted("gfx900", &merged(near), "moved");
+    }
+}
+
+#[test]
+fn stores_change_places_only_at_known_distances() {
+    let swapped = |second: &str| {
+        let first = "GLOBAL_STORE_DWORD %2, %0, 0, 0;e";
+        observing(&format!(
+            "{GLOBAL}\n%9:vgpr_32 = COPY %0\n<<{first}|>>\nGLOBAL_STORE_DWORD {second}, 0;e\n<<|{first}>>"
+        ))
+    };
+    proved("gfx900", &swapped("%2, %1, 4"));
+    doubted("gfx900", &swapped("%2, %1, 2"), "another order");
+    doubted("gfx900", &swapped("%3, %1, 4"), "another order");
+}
+
+#[test]
+fn dpp_joins_an_add_but_not_a_reversed_subtraction() {
+    let lines = "<<%2:vgpr_32 = V_MOV_B32_dpp %1, %0, 177, 15, 15, 1;e|>>
+        %9:vgpr_32 = <<V_?_U32_e32 %2, %1|V_?_U32_dpp %1, %0, %1, 177, 15, 15, 1>>;e";
+    proved("gfx900", &observing(&lines.replace('?', "ADD")));
+    miscompile("gfx900", &observing(&lines.replace('?', "SUBREV")));
+}
+
+/// `?` is in both functions' first block or in the output's second.
+fn sunk(instruction: &str) -> String {
+    format!(
+        "bb.0:\n%0:vgpr_32 = COPY $vgpr0\n%1:vgpr_32 = COPY $vgpr1\n<<{instruction}|>>
+        %3:sreg_64 = V_CMP_LT_U32_e64 %0, %1;e
+        %4:sreg_64 = SI_IF %3, %bb.2, implicit-def dead $exec, implicit-def dead $scc;e\nS_BRANCH %bb.1
+        bb.1:\n<<|{instruction}>>\n%5:vgpr_32 = V_XOR_B32_e64 %2, %0;e
+        bb.2:\n%6:vgpr_32 = PHI %0, %bb.0, %5, %bb.1
+        SI_END_CF %4, implicit-def dead $exec, implicit-def dead $scc;e\nS_ENDPGM 0, implicit %6"
+    )
+}
+
+#[test]
+fn only_what_stays_in_its_lane_sinks_into_a_branch() {
+    proved("gfx900", &sunk("%2:vgpr_32 = V_MIN_U32_e64 %0, %1;e"));
+    miscompile("gfx900", &sunk("%2:sreg_32_xm0 = V_READFIRSTLANE_B32 %1;e"));
+}
+
+#[test]
+fn a_load_is_not_hoisted_over_its_guard() {
+    let load = "%2:vgpr_32 = DS_READ_B32_gfx9 %1, 0, 0;e";
+    proved("gfx900", &sunk(load));
+    let hoisted = sunk(load)
+        .replace(&format!("<<{load}|>>"), "?")
+        .replace(&format!("<<|{load}>>"), &format!("<<{load}|>>"));
+    unproved("gfx900", &hoisted.replace('?', &format!("<<|{load}>>")), "may fault");
+}
+
+#[test]
+fn a_duplicated_tail_is_followed() {
+    let body = "bb.0:\n%0:sreg_32 = COPY $sgpr0\nS_CMP_EQ_U32 %0, 0, implicit-def $scc
+        S_CBRANCH_SCC1 %bb.2, implicit $scc
+        bb.1:\n%1:sreg_32 = S_NOT_B32 %0, implicit-def $scc\n<<|S_ENDPGM 0, implicit ?>>
+        bb.2:\n%2:sreg_32 = <<PHI %0, %bb.0, %1, %bb.1|COPY %0>>\nS_ENDPGM 0, implicit %2";
+    proved("gfx900", &body.replace('?', "%1"));
+    miscompile("gfx900", &body.replace('?', "%0"));
+}
+
+#[test]
+fn a_scalar_chain_moves_to_the_valu_or_is_read_back() {
+    let lines = "%2:sreg_32 = <<COPY %0|V_READFIRSTLANE_B32 ?;e>>\n%9:sreg_32 = S_NOT_B32 %2, implicit-def $scc";
+    proved("gfx900", &observing(&lines.replace('?', "%0")));
+    miscompile("gfx900", &observing(&lines.replace('?', "%1")));
+    let moved = "<<%2:sreg_32 = COPY %0|>>\n<<%9:sreg_32 = S_NOT_B32 %2, implicit-def $scc|%9:vgpr_32 = V_NOT_B32_e32 %0;e>>";
+    proved("gfx900", &observing(moved));
+}
+
+#[test]
+fn a_waterfall_loop_must_compare_what_it_reads() {
+    let body = "bb.0:\n%0:vgpr_32 = COPY $vgpr0\n%1:vgpr_32 = COPY $vgpr1\n%2:sreg_64 = S_MOV_B64 $exec
+        <<|bb.1:>>\n%3:sreg_32 = <<COPY %0|V_READFIRSTLANE_B32 %0;e>>\n<<|%4:sreg_64 = V_CMP_EQ_U32_e64 ?;e>>
+        <<|%5:sreg_64 = S_AND_SAVEEXEC_B64 %4, implicit-def $exec, implicit-def $scc;e>>
+        %9:vgpr_32 = BUFFER_LOAD_DWORD_OFFSET $sgpr0_sgpr1_sgpr2_sgpr3, %3, 0, 0, 0;e
+        <<|$exec = S_XOR_B64_term $exec, %5, implicit-def $scc>>\n<<|SI_WATERFALL_LOOP %bb.1;e>>
+        <<|bb.2:>>\n$exec = S_MOV_B64 %2\nS_ENDPGM 0, implicit %9";
+    proved("gfx900", &body.replace('?', "%3, %0"));
+    unproved("gfx900", &body.replace('?', "%3, %3"), "branch");
+    assert!(!matches!(
+        judge("gfx900", &body.replace('?', "%3, %3")).outcome,
+        difftest_check::Equivalence::Equivalent
+    ));
+}
+
+#[test]
+fn stack_objects_share_a_slot_only_one_after_the_other() {
+    let store = |object: &str| {
+        format!("SCRATCH_STORE_DWORD_SADDR %0, %stack.{object}, 0, 0;e, implicit $flat_scr")
+    };
+    let body = |order: [&str; 2]| {
+        let [first, second] = [store("0"), store("<<1|0>>")];
+        let [early, late] = order.map(|it| format!("<<{it}|>>"));
+        observing(&format!(
+            "%9:vgpr_32 = COPY %0\n<<LIFETIME_START %stack.0|>>\n{first}\n{early}\n{second}\n{late}"
+        ))
+    };
+    proved("gfx1100", &body(["LIFETIME_END %stack.0", "LIFETIME_END %stack.1"]));
+    doubted("gfx1100", &body(["LIFETIME_START %stack.1", "LIFETIME_END %stack.0"]), "share a slot");
+}
