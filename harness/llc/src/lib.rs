@@ -2,6 +2,7 @@
 //!
 //! This crate is a layer of `difftest`. Only what that re-exports is a stable interface.
 
+mod assembly;
 mod batch;
 mod clang;
 mod diagnosis;
@@ -9,6 +10,7 @@ pub mod dialect;
 mod failure;
 mod inline_asm;
 mod llc;
+mod llvm_reduce;
 mod lower;
 mod module;
 mod pass_info;
@@ -21,11 +23,13 @@ mod spelling;
 mod trace;
 mod unknown_names;
 
+pub use assembly::{Assembly, Resumed};
 pub use batch::{Answer, PassRunner};
 pub use clang::{Clang, Kernel, Language};
 pub use failure::{Failure, FailureKind, VerifierError};
 pub use inline_asm::in_numbers_of;
 pub use llc::Llc;
+pub use llvm_reduce::{Interest, LlvmReduce};
 pub use lower::Inputs;
 pub use pass_info::{PassInfo, PassRun};
 pub use pipeline::Pipeline;

@@ -115,6 +115,18 @@ impl Llc {
         }
     }
 
+    /// The target as this release's own tests spell it: in the triple alone, where that can name
+    /// the GPU.
+    pub fn spelling_in_tests(&self, target: &Target) -> Target {
+        let in_triple = Target { cpu: None, ..target.as_amdgpu() };
+        let is_whole = in_triple.gpu().is_some() && in_triple.canonical() == target.canonical();
+        if self.knows_amdgcn_and_amdgpu.1 && is_whole {
+            in_triple
+        } else {
+            self.spelling_of(target)
+        }
+    }
+
     /// `given` is what the user gave for `--llc`.
     pub fn info(&self, given: Option<&Path>) -> LlcInfo {
         LlcInfo {
@@ -153,7 +165,7 @@ pub(crate) fn check_room(stderr: &str) -> Result<()> {
     }
 }
 
-fn release_in(version_text: &str) -> Option<(String, Version)> {
+pub(crate) fn release_in(version_text: &str) -> Option<(String, Version)> {
     version_text.lines().find_map(|line| {
         let (_, number) = line.split_once("LLVM version ")?;
         Some((line.trim().to_owned(), number.parse().ok()?))

@@ -6,6 +6,8 @@ use difftest_system::pattern;
 
 use crate::pass_info::{PassInfo, PassRun};
 
+/// The first pass that every release has.
+pub(crate) const EARLY_IR_PASS: &str = "pre-isel-intrinsic-lowering";
 /// SelectionDAG's selector and GlobalISel's.
 const SELECTORS: [&str; 2] = ["amdgpu-isel", "instruction-select"];
 /// Ends instruction selection. llc first runs its verifier after this.

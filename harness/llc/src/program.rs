@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use difftest_mir::Documents;
 use difftest_results::Target;
 use difftest_system::pattern;
 use difftest_system::process::Finished;
 
 use crate::dialect::{Dialect, LeftOut};
+use crate::pipeline::EARLY_IR_PASS;
 use crate::{Failure, FailureKind, Llc, PassInfo, PassRun, Pipeline, diagnosis};
 
 pattern!(UNKNOWN_OPTION = r"Unknown command line argument '(.*?)'");
@@ -29,6 +31,21 @@ impl<'a> Program<'a> {
     pub fn new(llc: &'a Llc, target: &'a Target, ir: Cow<'a, [u8]>, options: Vec<String>) -> Self {
         let (dialect, left_out) = (Dialect::of(llc.version), LeftOut::new());
         Program { llc, target, ir, options, dialect, left_out }
+    }
+
+    pub fn options(&self) -> &[String] {
+        &self.options
+    }
+
+    /// The IR as text that this llc reads. llc itself prints it for bitcode.
+    pub fn as_text(&self) -> Result<String> {
+        if let Some(text) = self.text() {
+            return Ok(self.llc.in_own_ir(text));
+        }
+        let printed = self.run(&[format!("-stop-before={EARLY_IR_PASS}")])?.stdout;
+        let module = Documents::split(&printed).ir.context("llc does not print the bitcode")?.text;
+        let lines = module.lines().filter_map(|line| line.strip_prefix("  "));
+        Ok(lines.map(|line| format!("{line}\n")).collect())
     }
 
     /// The rest of this compilation, from `ir` as it was before `first`.

@@ -32,19 +32,25 @@ impl Issue {
 
     /// The command and its input. `origin` says where `mir` is from.
     pub(crate) fn reproducer(&mut self, origin: &str, mir: &str, outcome: &Outcome) {
-        let target = shlex::split(&outcome.target).unwrap_or_default();
-        let pass = format!("-run-pass={}", outcome.pass);
+        self.command(&shlex::split(&outcome.target).unwrap_or_default(), &outcome.pass);
+        self.file("input.mir", "yaml", origin, alone(mir, &outcome.function).unwrap_or(mir));
+    }
+
+    /// The command that runs `pass` on input.mir.
+    pub(crate) fn command(&mut self, target: &[String], pass: &str) {
+        let pass = format!("-run-pass={pass}");
         let rest = [&pass, "-verify-machineinstrs", "input.mir", "-o", "-"];
         let words = ["llc"].into_iter().chain(target.iter().map(String::as_str)).chain(rest);
         self.code("sh", &shell::join(words));
+    }
 
-        let origin = format!("input.mir is from {origin}");
-        let input = alone(mir, &outcome.function).unwrap_or(mir);
-        if input.len() > MAX_LISTING_BYTES {
+    pub(crate) fn file(&mut self, name: &str, language: &str, origin: &str, content: &str) {
+        let origin = format!("{name} is from {origin}");
+        if content.len() > MAX_LISTING_BYTES {
             self.paragraph(&format!("{origin}. It is too long to quote: attach it, or reduce it."));
         } else {
             self.paragraph(&format!("{origin}:"));
-            self.code("yaml", input);
+            self.code(language, content);
         }
     }
 
@@ -54,11 +60,16 @@ impl Issue {
             self.body(output);
         }
         if is_at_fault {
-            let mut outcome = outcome.clone();
-            outcome.problems.retain(|problem| problem.side == Side::Llc);
-            outcome.counterexample.take_if(|example| example.side != Side::Llc);
-            self.code("", &evidence::lines_without_run(&outcome).join("\n"));
+            self.evidence(outcome);
         }
+    }
+
+    /// What shows that llc is wrong.
+    pub(crate) fn evidence(&mut self, outcome: &Outcome) {
+        let mut outcome = outcome.clone();
+        outcome.problems.retain(|problem| problem.side == Side::Llc);
+        outcome.counterexample.take_if(|example| example.side != Side::Llc);
+        self.code("", &evidence::lines_without_run(&outcome).join("\n"));
     }
 
     /// The body that the Rust pass printed, if it printed one.
@@ -73,7 +84,7 @@ impl Issue {
         self.code("", fields_and_body(&output.raw).1.trim_end().trim_end_matches("..."));
     }
 
-    fn code(&mut self, language: &str, code: &str) {
+    pub(crate) fn code(&mut self, language: &str, code: &str) {
         let mut lines = String::new();
         for line in code.trim_end().lines() {
             if lines.len() > MAX_LISTING_BYTES {

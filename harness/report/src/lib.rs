@@ -7,6 +7,7 @@
 
 mod bisection;
 mod category;
+mod check_lines;
 mod commands;
 mod evidence;
 mod explanation;
@@ -21,11 +22,12 @@ mod reproducer;
 mod story;
 mod summary;
 mod terminal;
+mod triage;
 mod wording;
 mod writer;
 
 pub use bisection::bisection_issue;
 pub use merge::merge;
-pub use reproducer::Reproducer;
+pub use reproducer::{IrReproducer, Reproducer};
 pub use summary::Summary;
 pub use writer::Writer;

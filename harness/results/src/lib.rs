@@ -26,6 +26,7 @@ mod target;
 #[cfg(test)]
 mod testing;
 mod text;
+mod triage;
 mod version;
 
 pub use baseline::Baseline;
@@ -39,4 +40,5 @@ pub use run::*;
 pub use spool::Spool;
 pub use target::{DEFAULT_TRIPLE, Target, is_known_feature, is_known_gpu};
 pub use text::{Side, Text, Texts, fields_and_body, hash};
+pub use triage::{Objection, Presence, Triage};
 pub use version::{Version, parse_release};

@@ -6,7 +6,7 @@ use difftest_system::plain;
 use serde::{Deserialize, Serialize};
 
 use crate::counts::Counts;
-use crate::evidence::{Counterexample, Problem, SourceLine};
+use crate::evidence::{Counterexample, Problem, SourceLine, Verifier};
 use crate::fields;
 use crate::run::Run;
 use crate::text::{Side, Text, Texts, is_default};
@@ -172,6 +172,11 @@ impl Outcome {
     /// Whether llc's pass is shown to be wrong, known fault or not.
     pub fn convicts_llc(&self) -> bool {
         matches!(self.blame, Some(Blame::Llc | Blame::Both)) && !self.flaky
+    }
+
+    /// Whether llc's own verifier refuses llc's output.
+    pub fn fails_llc_verifier(&self) -> bool {
+        self.problems.iter().any(|it| it.verifier == Verifier::Llc && it.side == Side::Llc)
     }
 
     /// Whether the pass changed nothing, and nothing is wrong with that.

@@ -246,7 +246,7 @@ impl Case {
         }
     }
 
-    fn program<'a>(
+    pub(crate) fn program<'a>(
         &'a self,
         PassRunner { llc, pass, target }: PassRunner<'a>,
         clang: &Clang,

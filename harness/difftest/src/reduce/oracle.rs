@@ -6,7 +6,7 @@ use anyhow::Result;
 use difftest_judge::{Judge, Source};
 use difftest_llc::{Answer, Failure, FailureKind, Llc};
 use difftest_mir::Documents;
-use difftest_results::{Blame, Outcome, Side, Target, Verdict, Verifier};
+use difftest_results::{Blame, Outcome, Target, Verdict};
 use difftest_system::process::Limits;
 
 /// The pass takes microseconds, so an llc that is still in it after this long is stuck.
@@ -24,14 +24,13 @@ type Found = (usize, Outcome);
 pub(super) struct Oracle<'a> {
     judge: &'a Judge<'a>,
     finding: &'a Outcome,
-    cause: Option<String>,
     /// It does not repeat a failure, nor show our output to llc's verifier. So it can be wrong.
     is_quick: bool,
 }
 
 impl<'a> Oracle<'a> {
     pub(super) fn thorough(judge: &'a Judge<'a>, finding: &'a Outcome) -> Oracle<'a> {
-        Oracle { judge, finding, cause: finding.cause(), is_quick: false }
+        Oracle { judge, finding, is_quick: false }
     }
 
     /// It is thorough all the same about a finding in our own output.
@@ -63,24 +62,14 @@ impl<'a> Oracle<'a> {
 
     fn first_in_full(&self, mir: &str, target: &Target) -> Result<Option<Found>> {
         let outcomes = self.judge.judge(Source { name: &self.finding.file, mir }, target)?;
-        Ok(outcomes.into_iter().enumerate().find(|(_, it)| self.is_same(it)))
-    }
-
-    /// A listed fault must stay that fault. One that is not listed may turn out to be, once the
-    /// rest of the function is out of the way.
-    fn is_same(&self, outcome: &Outcome) -> bool {
-        (outcome.verdict, outcome.blame) == (self.finding.verdict, self.finding.blame)
-            && !outcome.flaky
-            && (self.finding.known.is_none() || outcome.known == self.finding.known)
-            && outcome.cause() == self.cause
+        Ok(outcomes.into_iter().enumerate().find(|(_, it)| is_same_finding(self.finding, it)))
     }
 
     /// Then each function that has the finding costs a start of llc, so only the first is looked at.
     fn stops_llc(&self) -> bool {
-        let mut problems = self.finding.problems.iter();
         match self.finding.verdict {
             Verdict::Crash | Verdict::Timeout => self.finding.blame == Some(Blame::Llc),
-            _ => problems.any(|it| it.verifier == Verifier::Llc && it.side == Side::Llc),
+            _ => self.finding.fails_llc_verifier(),
         }
     }
 
@@ -114,8 +103,20 @@ impl<'a> Oracle<'a> {
             return Ok(outcome.filter(|it| !self.is_quick || was_in_pass(it.log.as_deref())));
         }
         let source = Source { name: &self.finding.file, mir };
-        Ok(self.judge.judge_answer(source, target, answer)?.filter(|it| self.is_same(it)))
+        Ok(self
+            .judge
+            .judge_answer(source, target, answer)?
+            .filter(|it| is_same_finding(self.finding, it)))
     }
+}
+
+/// A listed fault must stay that fault. One that is not listed may turn out to be, once the rest of
+/// the function is out of the way.
+pub(super) fn is_same_finding(finding: &Outcome, outcome: &Outcome) -> bool {
+    (outcome.verdict, outcome.blame) == (finding.verdict, finding.blame)
+        && !outcome.flaky
+        && (finding.known.is_none() || outcome.known == finding.known)
+        && outcome.cause() == finding.cause()
 }
 
 fn alone(file: &Documents, at: usize) -> String {

@@ -11,6 +11,7 @@ use difftest_results::{Outcome, Target};
 use difftest_system::process;
 
 use super::finding::Finding;
+use super::name::with_readable_name;
 use super::oracle::{self, Oracle};
 
 /// When to stop early. The default is never.
@@ -19,6 +20,13 @@ pub struct Budget {
     pub time: Option<Duration>,
     /// Batches of candidates. Unlike time, this stops at the same place on every run.
     pub batches: Option<usize>,
+}
+
+impl Budget {
+    pub(super) fn is_spent(&self, batches: usize, started: Instant) -> bool {
+        self.batches.is_some_and(|most| batches >= most)
+            || self.time.is_some_and(|most| started.elapsed() >= most)
+    }
 }
 
 /// A case that has the finding.
@@ -84,10 +92,12 @@ impl<F: FnMut(&Reduced)> Reduction<'_, F> {
         for oracle in [&Oracle::quick(&quick_judge, finding), &thorough] {
             let (search, is_finished) = self.search(oracle, judge)?;
             let target = search.best().map(|best| (best, target_of(best, self.target)));
+            let named = |mir: &str| with_readable_name(mir, &self.best.outcome);
             if let Some((best, target)) = target
-                && let Some(outcome) = thorough.confirm(&best.mir(), &target)?
+                && let Some(outcome) = thorough.confirm(&named(&best.mir()), &target)?
             {
-                self.best = Reduced { outcome, is_minimal: is_finished, ..self.best.clone() };
+                let mir = named(&self.best.mir);
+                self.best = Reduced { mir, outcome, is_minimal: is_finished, ..self.best };
                 return Ok(());
             }
             self.best = whole.clone();
@@ -103,7 +113,7 @@ impl<F: FnMut(&Reduced)> Reduction<'_, F> {
             Search::in_release(judge.llc.release(), &mir, &name, &options)
         });
         while let Some(batch) = search.next_batch() {
-            if self.is_out_of_budget() {
+            if self.budget.is_spent(self.batches, self.started) {
                 return Ok((search, false));
             }
             self.batches += 1;
@@ -124,11 +134,6 @@ impl<F: FnMut(&Reduced)> Reduction<'_, F> {
             }
         }
         Ok((search, true))
-    }
-
-    fn is_out_of_budget(&self) -> bool {
-        self.budget.batches.is_some_and(|most| self.batches >= most)
-            || self.budget.time.is_some_and(|most| self.started.elapsed() >= most)
     }
 }
 

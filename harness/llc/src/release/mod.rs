@@ -17,6 +17,9 @@ use self::cache::{Cache, LLVM_PACKAGE};
 pub use self::number::Number;
 use crate::llc::Llc;
 
+/// The oldest release that difftest is tested with.
+pub(crate) const OLDEST_MAJOR: u32 = 17;
+
 /// Opens what the user gave for `--llc`: a path, a name on `PATH`, or a release number.
 /// With nothing given, opens the default release.
 pub fn find_llc(given: Option<&Path>, limits: Limits) -> Result<Llc> {
@@ -76,6 +79,18 @@ pub fn all() -> Result<BTreeSet<Version>> {
 
 pub fn cached() -> Result<BTreeSet<Version>> {
     Ok(Cache::locate()?.releases())
+}
+
+/// The major number and the path of each llc that needs no fetching: `llc-22` and the like on
+/// `PATH`, and the cache's, newest first.
+pub fn at_hand() -> Vec<(u32, PathBuf)> {
+    let majors = OLDEST_MAJOR..=u32::from(Release::NEWEST.major()) + 1;
+    let installed = |major| Some((major, which::which(format!("llc-{major}")).ok()?));
+    let mut found: Vec<_> = majors.rev().filter_map(installed).collect();
+    if let Ok(cache) = Cache::locate() {
+        found.extend(cache.releases().into_iter().rev().map(|it| (it.major, cache.llc(it))));
+    }
+    found
 }
 
 /// A distribution's `llc-22` or the like, if it is the release `wanted`.
