@@ -7,20 +7,21 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
-use difftest::fuzz::{Gpus, Plan, Search};
-use difftest::{Config, Llc, find_llc, run};
+use difftest::fuzz::{Gpus, IrSearch, Plan, Search};
+use difftest::{Config, Llc, Outcome, Pass, find_llc, run};
 use difftest_report::Writer;
 use difftest_results::{Run, RunKind, Target};
 use difftest_system::{process, shell};
 
-use crate::options::{PassOption, Settings, TargetOptions, named_pass};
-use crate::reduce::reproducer;
+use crate::options::{ReducerOption, Settings, TargetOptions, named_pass};
+use crate::reduce::{ir_reproducer, reproducer};
 use crate::status::Status;
 
 const EXAMPLES: &str = "\
 Examples:
   difftest fuzz --llc build/bin/llc --time 600      ten minutes, on every kind of GPU
   difftest fuzz -mcpu=gfx942 my-cases/              one GPU, mutating your cases, until Ctrl-C
+  difftest fuzz --from-ir --time 600                functions in IR, through every pass
   difftest fuzz --seed 7 --count 20000              repeat a search
 
 DIR/findings/ gets one reduced case for each cause. Ctrl-C keeps them and writes the report.
@@ -59,12 +60,40 @@ pub(crate) struct Args {
     /// Also write every batch to this folder, as cases
     #[arg(long, value_name = "DIR")]
     save_batches: Option<PathBuf>,
+    /// Generate LLVM IR, and judge the passes as llc's own pipeline runs them
+    #[arg(long, conflicts_with = "paths")]
+    from_ir: bool,
+    /// The pass to test, as llc's -run-pass takes it, or `all` for every pass on SSA machine code
+    /// [default: all with --from-ir, and else si-fold-operands]
+    #[arg(long, value_name = "NAME", value_parser = Pass::named)]
+    pass: Option<Pass>,
     #[command(flatten)]
-    pass: PassOption,
+    reducer: ReducerOption,
     #[command(flatten)]
     settings: Settings,
     #[command(flatten)]
     target: TargetOptions,
+}
+
+/// What a search of either kind has to report.
+struct Found {
+    functions: u64,
+    outcomes: Vec<Outcome>,
+    sentences: Vec<String>,
+    coverage: String,
+}
+
+/// Runs a search of either kind, and gives how it ended with what it found.
+macro_rules! run_to_end {
+    ($search:expr) => {{
+        let mut search = $search;
+        let ending = search.run();
+        if let Some(reason) = search.refusal_of_all() {
+            bail!("llc refused every function: {reason}");
+        }
+        let (functions, outcomes) = (search.functions(), search.outcomes().collect());
+        (ending, Found { functions, outcomes, sentences: search.sentences(), coverage: search.coverage() })
+    }};
 }
 
 pub(crate) fn execute(args: Args) -> Result<Status> {
@@ -77,8 +106,12 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
     );
     run::start_threads(args.jobs)?;
     let deadline = args.time.map(|time| Instant::now() + time);
-    let judge = config.judge(args.pass.pass.in_llc(&llc)?, &llc);
-    let gpus = Gpus::gather(&judge, &config, target.clone(), &args.paths)?;
+    let judge = config.judge(args.pass().in_llc(&llc)?, &llc);
+    let reducer = args.from_ir.then(|| args.reducer.reducer(&llc)).transpose()?;
+    let gpus = match args.from_ir {
+        true => Gpus::without_cases(&judge, target.clone())?,
+        false => Gpus::gather(&judge, &config, target.clone(), &args.paths)?,
+    };
     let writer = Writer::create(&args.out)?;
     if let Some(folder) = &args.save_batches {
         fs::create_dir_all(folder)
@@ -86,42 +119,46 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
     }
 
     let seed = args.seed.unwrap_or_else(|| RandomState::new().hash_one(()) >> 32);
-    anstream::eprintln!(
-        "fuzzing llc {} with seed {seed}, and {} functions of cases to mutate",
-        llc.version,
-        gpus.corpus()
-    );
+    let material = match args.from_ir {
+        true => "from IR".to_owned(),
+        false => format!("and {} functions of cases to mutate", gpus.corpus()),
+    };
+    anstream::eprintln!("fuzzing llc {} with seed {seed}, {material}", llc.version);
     let (count, copies) = (args.count.map(NonZeroU64::get), args.save_batches.as_deref());
     let lit_test = &|reduced: &_| reproducer(reduced, &llc).lit_test();
     let folder = &args.out.join("findings");
     let plan = Plan { seed, deadline, count, strict: args.strict, folder, lit_test, copies };
-    let mut search = Search::new(&judge, &gpus, plan)?;
-    let ending = search.run();
-    if let Some(reason) = search.refusal_of_all() {
-        bail!("llc refused every function: {reason}");
-    }
-    if search.functions() == 0 {
+    let ir_file = &|program: &_| ir_reproducer(program, &llc).file();
+    let (ending, found) = match &reducer {
+        Some(reducer) => run_to_end!(IrSearch::new(&judge, &gpus, plan, reducer, ir_file)?),
+        None => run_to_end!(Search::new(&judge, &gpus, plan)?),
+    };
+    if found.functions == 0 {
         // There is nothing to put in the last report's place.
         return ending.map(|()| Status::Clean);
     }
 
-    let command = args.repetition(seed, search.functions(), target);
-    let status = process::despite_interrupt(|| args.report(writer, &search, &llc, &command));
+    let command = args.repetition(seed, found.functions, target);
+    let status = process::despite_interrupt(|| args.report(writer, found, &llc, &command));
     ending.and(status)
 }
 
 impl Args {
-    fn report(&self, writer: Writer, search: &Search, llc: &Llc, command: &str) -> Result<Status> {
-        search.outcomes().try_for_each(|outcome| writer.add(vec![outcome]))?;
+    fn pass(&self) -> Pass {
+        self.pass.unwrap_or(if self.from_ir { Pass::ALL } else { Pass::SI_FOLD_OPERANDS })
+    }
+
+    fn report(&self, writer: Writer, found: Found, llc: &Llc, command: &str) -> Result<Status> {
+        found.outcomes.into_iter().try_for_each(|outcome| writer.add(vec![outcome]))?;
         let coverage = self.out.join("findings").join(COVERAGE);
-        fs::write(&coverage, search.coverage())
+        fs::write(&coverage, found.coverage)
             .with_context(|| format!("cannot write {}", coverage.display()))?;
-        let mut notes = search.sentences();
+        let mut notes = found.sentences;
         notes.push(format!("To repeat it: {command}"));
         let run = Run {
             kind: RunKind::Fuzz,
             llc: Some(llc.info(self.llc.as_deref())),
-            pass: named_pass(self.pass.pass),
+            pass: named_pass(self.pass()),
             strict: self.strict,
             flags: self.settings.flags(),
             notes,
@@ -134,7 +171,9 @@ impl Args {
     fn repetition(&self, seed: u64, count: u64, target: Option<Target>) -> String {
         let mut words = vec![format!("--seed={seed}"), format!("--count={count}")];
         words.extend(self.llc.iter().map(|llc| format!("--llc={}", llc.display())));
-        words.extend(named_pass(self.pass.pass).map(|pass| format!("--pass={pass}")));
+        words.extend(self.from_ir.then(|| "--from-ir".to_owned()));
+        words.extend(self.pass.map(|pass| format!("--pass={}", pass.info.argument)));
+        words.extend(self.reducer.llvm_reduce.iter().map(|it| format!("--llvm-reduce={}", it.display())));
         words.extend(self.strict.then(|| "--strict".to_owned()));
         words.extend(self.settings.flags());
         words.extend(target.iter().flat_map(Target::flags));

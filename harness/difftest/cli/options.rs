@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use difftest::{Config, Pass, find_llc};
 use difftest_amdgpu::{Release, is_amdgpu_triple};
-use difftest_llc::{Clang, Llc};
+use difftest_llc::{Clang, Llc, LlvmReduce};
 use difftest_results::{DEFAULT_PASS, Target};
 use difftest_system::process::Limits;
 
@@ -106,6 +106,19 @@ impl ClangOptions {
     pub(crate) fn flags(&self) -> Vec<String> {
         let clang = self.clang.iter().map(|path| format!("--clang={}", path.display()));
         clang.chain(self.clang_flags.iter().map(|flags| format!("--clang-flags={flags}"))).collect()
+    }
+}
+
+#[derive(clap::Args)]
+pub(crate) struct ReducerOption {
+    /// The llvm-reduce that shrinks IR [default: the one of llc's release, or of the nearest]
+    #[arg(long, value_name = "PATH")]
+    pub llvm_reduce: Option<PathBuf>,
+}
+
+impl ReducerOption {
+    pub(crate) fn reducer(&self, llc: &Llc) -> Result<LlvmReduce> {
+        self.llvm_reduce.as_deref().map_or_else(|| LlvmReduce::belonging_to(llc), LlvmReduce::open)
     }
 }
 

@@ -14,7 +14,7 @@ use difftest_results::CaseKind;
 use difftest_system::{files, plain, process};
 use indicatif::{ProgressBar, ProgressFinish};
 
-use crate::options::{ClangOptions, Settings, TargetOptions};
+use crate::options::{ClangOptions, ReducerOption, Settings, TargetOptions};
 use crate::status::Status;
 
 const EXAMPLES: &str = "\
@@ -50,9 +50,8 @@ pub(crate) struct Args {
     /// [default: all for OUT.ll, and else si-fold-operands]
     #[arg(long, value_name = "NAME", value_parser = Pass::named)]
     pass: Option<Pass>,
-    /// The llvm-reduce for OUT.ll [default: the one of llc's release, or of the nearest]
-    #[arg(long, value_name = "PATH")]
-    llvm_reduce: Option<PathBuf>,
+    #[command(flatten)]
+    reducer: ReducerOption,
     /// The llcs that the issue compares with, or `none` [default: those that need no fetching]
     #[arg(long, value_name = "LLC,…", value_delimiter = ',')]
     releases: Vec<PathBuf>,
@@ -77,9 +76,7 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
         "the result is a MIR file; give -o a name that ends in .mir or, for a program, in .ll"
     );
     let llc = args.settings.llc(args.llc.as_deref(), &config)?;
-    let given = args.llvm_reduce.as_deref();
-    let reducer = || given.map_or_else(|| LlvmReduce::belonging_to(&llc), LlvmReduce::open);
-    let reducer = wants_ir.then(reducer).transpose()?;
+    let reducer = wants_ir.then(|| args.reducer.reducer(&llc)).transpose()?;
     let named_releases = args.named_releases(&llc)?;
     let fallback = args.target.target(llc.release())?;
     let clang = args.clang.clang(&[&llc], llc.limits)?;

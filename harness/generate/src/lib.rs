@@ -23,6 +23,7 @@ mod control;
 mod effects;
 mod family;
 mod fields;
+mod ir;
 mod liveness;
 mod module;
 mod mutate;
@@ -39,6 +40,7 @@ use catalogue::Catalogue;
 use classes::Classes;
 use difftest_amdgpu::Subtarget;
 use difftest_mir::Function;
+pub use ir::{IrFunction, IrGenerator};
 pub use module::{Printed, detach, print_module};
 
 /// Makes functions for one GPU. It is slow to create and quick to use.

@@ -35,21 +35,19 @@ pub(super) enum Cause {
 impl Cause {
     pub(super) fn of(outcome: &Outcome, features: &Features) -> Cause {
         let is_ours = matches!(outcome.blame, Some(Blame::Rust | Blame::Both));
-        match &outcome.known {
-            Some(id) => Cause::Listed(id.clone()),
-            None if features.is_suspect() && !is_ours => {
-                Cause::Departures(outcome.verdict, features.departures().collect())
-            }
-            None => {
-                let pass = if outcome.has_rust_side() {
-                    String::new()
-                } else {
-                    format!("{} ", outcome.pass)
-                };
-                let symptom = pass + &outcome.cause().unwrap_or_default();
-                Cause::Symptom(outcome.verdict, outcome.blame, symptom)
-            }
+        if outcome.known.is_none() && features.is_suspect() && !is_ours {
+            return Cause::Departures(outcome.verdict, features.departures().collect());
         }
+        Cause::of_symptom(outcome)
+    }
+
+    /// As a report groups it, unless it is a listed fault.
+    pub(super) fn of_symptom(outcome: &Outcome) -> Cause {
+        if let Some(id) = &outcome.known {
+            return Cause::Listed(id.clone());
+        }
+        let pass = if outcome.has_rust_side() { String::new() } else { format!("{} ", outcome.pass) };
+        Cause::Symptom(outcome.verdict, outcome.blame, pass + &outcome.cause().unwrap_or_default())
     }
 
     /// In a reduced case every rule has a part in the fault, so the rules say more than the opcode.

@@ -19,11 +19,11 @@ use super::gpus::parse_all;
 use crate::reduce::{self, Budget, Reduced};
 
 /// A count of batches, unlike a time, ends a reduction at the same place on every run.
-const BUDGET: Budget = Budget { time: None, batches: Some(40) };
+pub(super) const BUDGET: Budget = Budget { time: None, batches: Some(40) };
 /// A listed fault has a minimal case already, so its last few instructions are not worth the time.
 const BUDGET_IF_KNOWN: Budget = Budget { time: None, batches: Some(8) };
-/// Opens the last line of a case. The hash of the rest follows, which shows whether it was edited.
-const MARK: &str = "# Written by difftest fuzz: ";
+/// Opens the comment on the last line of a case. The hash of the rest follows, which shows whether it was edited.
+const MARK: &str = " Written by difftest fuzz: ";
 
 pub(super) struct Finding {
     /// Its `file` is the reduced case.
@@ -159,25 +159,26 @@ impl<'a> Findings<'a> {
 }
 
 /// Replaces the case that an earlier search left for this cause, unless somebody has edited it.
-fn write_case(folder: &Path, name: &str, case: &str) -> Result<PathBuf> {
-    let mut path = folder.join(name);
-    while !is_replaceable(&path)? {
-        path.set_extension("new.mir");
+pub(super) fn write_case(folder: &Path, name: &str, case: &str) -> Result<PathBuf> {
+    let (extension, comment) = if name.ends_with(".ll") { ("ll", ';') } else { ("mir", '#') };
+    let (mut path, mark) = (folder.join(name), format!("{comment}{MARK}"));
+    while !is_replaceable(&path, &mark)? {
+        path.set_extension(format!("new.{extension}"));
     }
-    files::replace(&path, signed(case))?;
+    files::replace(&path, signed(case, &mark))?;
     Ok(path)
 }
 
-fn signed(case: &str) -> String {
-    format!("{case}{MARK}{:08x}\n", xxh3_64(case.as_bytes()) >> 32)
+fn signed(case: &str, mark: &str) -> String {
+    format!("{case}{mark}{:08x}\n", xxh3_64(case.as_bytes()) >> 32)
 }
 
-fn is_replaceable(path: &Path) -> std::io::Result<bool> {
+fn is_replaceable(path: &Path, mark: &str) -> std::io::Result<bool> {
     match fs::read(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(true),
         bytes => {
             let text = String::from_utf8_lossy(&bytes?).into_owned();
-            Ok(text.rsplit_once(MARK).is_some_and(|(case, _)| signed(case) == text))
+            Ok(text.rsplit_once(mark).is_some_and(|(case, _)| signed(case, mark) == text))
         }
     }
 }

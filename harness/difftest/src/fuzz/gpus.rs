@@ -91,11 +91,7 @@ impl Gpus {
         only: Option<Target>,
         paths: &[PathBuf],
     ) -> Result<Gpus> {
-        let mut gpus = Gpus { all: Vec::new(), turns: Vec::new(), release: judge.llc.release() };
-        for target in only.clone().map_or_else(|| usual_targets(gpus.release), |it| vec![it]) {
-            let at = gpus.find_or_add(target);
-            gpus.turns.push(at);
-        }
+        let mut gpus = Gpus::of(judge, only.clone());
         let clang = Clang::belonging_to(&[judge.llc], Vec::new(), judge.llc.limits);
         for file in case::discover(paths)? {
             if !(paths.is_empty() && file.path.starts_with(REGRESSIONS))
@@ -105,15 +101,7 @@ impl Gpus {
                 gpus.add_to_corpus(judge, &clang, &case, only.as_ref())?;
             }
         }
-        let is_known = gpus.all.par_iter_mut().map(|gpu| gpu.try_on(judge));
-        let is_known: Vec<bool> = is_known.collect::<Result<_>>()?;
-        gpus.turns.retain(|&at| is_known[at]);
-        ensure!(
-            !gpus.turns.is_empty(),
-            "llc {} takes no function for {}; give another GPU, or another llc",
-            judge.llc.version,
-            gpus.all[0].target
-        );
+        let gpus = gpus.known_to(judge)?;
         ensure!(
             paths.is_empty() || gpus.corpus() > 0,
             "the given paths have no function to mutate; it must be valid SSA for a GPU of this run, \
@@ -121,6 +109,33 @@ impl Gpus {
         );
         Ok(gpus)
     }
+
+    /// The same GPUs, with no cases to mutate.
+    pub fn without_cases(judge: &Judge, only: Option<Target>) -> Result<Gpus> {
+        Gpus::of(judge, only).known_to(judge)
+    }
+
+    fn of(judge: &Judge, only: Option<Target>) -> Gpus {
+        let mut gpus = Gpus { all: Vec::new(), turns: Vec::new(), release: judge.llc.release() };
+        for target in only.map_or_else(|| usual_targets(gpus.release), |it| vec![it]) {
+            let at = gpus.find_or_add(target);
+            gpus.turns.push(at);
+        }
+gpus
+}
+
+fn known_to(mut self, judge: &Judge) -> Result<Gpus> {
+        let is_known = self.all.par_iter_mut().map(|gpu| gpu.try_on(judge));
+        let is_known: Vec<bool> = is_known.collect::<Result<_>>()?;
+        self.turns.retain(|&at| is_known[at]);
+        ensure!(
+            !self.turns.is_empty(),
+            "llc {} takes no function for {}; give another GPU, or another llc",
+            judge.llc.version,
+            self.all[0].target
+        );
+Ok(self)
+}
 
     fn find_or_add(&mut self, mut target: Target) -> usize {
         if target.architecture().is_none() {

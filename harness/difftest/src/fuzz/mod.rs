@@ -5,6 +5,9 @@ mod cause;
 mod features;
 mod findings;
 mod gpus;
+mod ir_batch;
+mod ir_findings;
+mod ir_search;
 mod progress;
 mod round;
 mod search;
@@ -12,5 +15,6 @@ mod steering;
 mod tally;
 
 pub use gpus::Gpus;
+pub use ir_search::IrSearch;
 pub use round::Plan;
 pub use search::Search;

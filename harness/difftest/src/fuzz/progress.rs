@@ -61,7 +61,7 @@ impl Progress {
         ));
     }
 
-    fn say(&self, what: &str) {
+    pub(super) fn say(&self, what: &str) {
         let line = format!("{} s: {}", self.bar.elapsed().as_secs(), plain::line(what));
         self.bar.suspend(|| anstream::eprintln!("{line}"));
     }

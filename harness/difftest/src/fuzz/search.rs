@@ -135,13 +135,7 @@ impl<'a> Search<'a> {
 
     /// The commonest reason, if llc refused every function.
     pub fn refusal_of_all(&self) -> Option<&str> {
-        let is_all = self.tally.verdicts.keys().all(|&verdict| verdict == Verdict::Rejected);
-        self.tally
-            .refusals
-            .iter()
-            .filter(|_| is_all)
-            .max_by_key(|(_, count)| **count)
-            .map(|it| &**it.0)
+        self.tally.refusal_of_all()
     }
 
     /// The finding on each reduced case.

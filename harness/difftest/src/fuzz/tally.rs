@@ -8,8 +8,10 @@ use difftest_judge::Pass;
 use difftest_results::{Blame, Outcome, Verdict};
 use difftest_system::plain;
 
-use super::findings::Findings;
+use super::findings::{Finding, Findings};
 use super::steering::Steering;
+
+pub(super) const TABLE_HEADER: &str = "kind\tname\tfunctions\tdescription\n";
 
 #[derive(Default)]
 pub(super) struct Tally {
@@ -36,7 +38,12 @@ impl Tally {
         self.ours += u64::from(matches!(outcome.blame, Some(Blame::Rust | Blame::Both)));
     }
 
-    pub(super) fn sentences(&self, pass: &Pass, steering: &Steering) -> Vec<String> {
+    pub(super) fn refusal_of_all(&self) -> Option<&str> {
+        let is_all = self.verdicts.keys().all(|&verdict| verdict == Verdict::Rejected);
+        self.refusals.iter().filter(|_| is_all).max_by_key(|(_, count)| **count).map(|it| &**it.0)
+    }
+
+    pub(super) fn counts(&self) -> Vec<String> {
         let counts: Vec<String> = self
             .verdicts
             .iter()
@@ -69,6 +76,12 @@ impl Tally {
                 plain::line(reason)
             ));
         }
+        sentences
+    }
+
+    /// The counts, and how much of the Rust pass was reached.
+    pub(super) fn sentences(&self, pass: &Pass, steering: &Steering) -> Vec<String> {
+        let mut sentences = self.counts();
         let missed: Vec<&str> =
             pass.steps().filter(|&step| steering.count(step) == 0).map(Step::name).collect();
         sentences.push(match missed.as_slice() {
@@ -89,7 +102,7 @@ pub(super) fn reach(pass: &Pass, steering: &Steering) -> String {
 
 /// A table of how many functions took each step, and how many showed each finding.
 pub(super) fn table(pass: &Pass, steering: &Steering, findings: &Findings) -> String {
-    let mut table = "kind\tname\tfunctions\tdescription\n".to_owned();
+    let mut table = TABLE_HEADER.to_owned();
     for step in pass.steps() {
         let kind = match step.kind() {
             StepKind::Rule => "rule",
@@ -104,7 +117,12 @@ pub(super) fn table(pass: &Pass, steering: &Steering, findings: &Findings) -> St
             step.description()
         );
     }
-    for finding in findings.iter() {
+    table + &rows(findings.iter())
+}
+
+pub(super) fn rows<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {
+    let mut table = String::new();
+    for finding in findings {
         let name = finding.outcome.file.rsplit('/').next().unwrap_or_default();
         let cause = finding.outcome.cause().unwrap_or_default();
         let _ = writeln!(table, "finding\t{name}\t{}\t{}", finding.count, plain::line(&cause));

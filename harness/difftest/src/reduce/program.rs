@@ -47,7 +47,11 @@ impl ReducedProgram {
             target.cpu = GPU.captures(&ir).map(|it| it[1].to_owned());
         }
         let outcome = Outcome { target: target.to_string(), ..finding.outcome.clone() };
-        Ok(ReducedProgram { ir, options, outcome, is_minimal: false })
+        Ok(Self::new(ir, options, outcome))
+    }
+
+    pub(crate) fn new(ir: String, options: Vec<String>, outcome: Outcome) -> Self {
+        ReducedProgram { ir, options, outcome, is_minimal: false }
     }
 
     pub fn instructions(&self) -> usize {
