@@ -92,7 +92,15 @@ macro_rules! run_to_end {
             bail!("llc refused every function: {reason}");
         }
         let (functions, outcomes) = (search.functions(), search.outcomes().collect());
-        (ending, Found { functions, outcomes, sentences: search.sentences(), coverage: search.coverage() })
+        (
+            ending,
+            Found {
+                functions,
+                outcomes,
+                sentences: search.sentences(),
+                coverage: search.coverage(),
+            },
+        )
     }};
 }
 
@@ -173,7 +181,9 @@ impl Args {
         words.extend(self.llc.iter().map(|llc| format!("--llc={}", llc.display())));
         words.extend(self.from_ir.then(|| "--from-ir".to_owned()));
         words.extend(self.pass.map(|pass| format!("--pass={}", pass.info.argument)));
-        words.extend(self.reducer.llvm_reduce.iter().map(|it| format!("--llvm-reduce={}", it.display())));
+        words.extend(
+            self.reducer.llvm_reduce.iter().map(|it| format!("--llvm-reduce={}", it.display())),
+        );
         words.extend(self.strict.then(|| "--strict".to_owned()));
         words.extend(self.settings.flags());
         words.extend(target.iter().flat_map(Target::flags));

@@ -38,13 +38,16 @@ impl Sandbox {
     fn reduce(&self, args: &str) -> Ran {
         let llc = llc();
         let default = (!args.contains("--llc")).then_some(["--llc", &llc]).into_iter().flatten();
-        self.difftest(["reduce"].into_iter().chain(default).chain(args.split_whitespace()))
+        self.difftest(
+            ["reduce", "--releases=none"].into_iter().chain(default).chain(args.split_whitespace()),
+        )
     }
 
     fn instructions(&self, file: &str) -> usize {
         let text = self.read(file);
         let body = text.split_once("\nbody:").unwrap().1;
-        body.lines().filter(|line| line.starts_with("    ") && !line.contains("liveins:")).count()
+        let code = body.lines().filter_map(|line| line.strip_prefix("    "));
+        code.filter(|line| !line.starts_with(';') && !line.contains("liveins:")).count()
     }
 
     /// The verdict, blame and cause of each finding in a run with these arguments.
@@ -83,7 +86,7 @@ fn a_miscompile_becomes_a_lit_test_that_only_a_right_pass_passes() {
         let mut shell = Command::new("sh");
         Ran::of(shell.args(["-c", &format!("{program}{line}")]).current_dir(sandbox.path("")))
     };
-    passes(&llc()).exits(1).says("CHECK: expected string not found");
+    passes(&llc()).exits(1).says("expected string not found");
     passes(&format!("'{}' fold", env!("CARGO_BIN_EXE_difftest"))).exits(0);
 }
 

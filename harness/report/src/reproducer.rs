@@ -7,6 +7,8 @@ use crate::check_lines::with_checks;
 use crate::issue::Issue;
 use crate::{evidence, triage};
 
+const OTHER_FIX: &str = "After a fix that prints other code, run update_mir_test_checks.py.";
+
 /// A program that shows a finding through llc's own pipeline.
 pub struct IrReproducer<'a> {
     pub ir: &'a str,
@@ -52,7 +54,7 @@ impl Reproducer<'_> {
         let mut comment = vec![self.run_line(), String::new()];
         comment.extend(description(self.outcome, self.llc));
         if let Some((_, meaning)) = self.expected() {
-            comment.extend([String::new(), meaning.to_owned()]);
+            comment.extend([String::new(), meaning.to_owned(), OTHER_FIX.to_owned()]);
         }
         commented('#', comment) + "\n" + &self.with_checks()
     }
@@ -88,7 +90,7 @@ impl Reproducer<'_> {
         let test = commented('#', [self.run_line()]) + "\n" + &self.with_checks();
         issue.file("input.mir", "yaml", &origin, &test);
         if let Some((_, meaning)) = self.expected() {
-            issue.paragraph(&format!("It is a lit test that fails now. {meaning}"));
+            issue.paragraph(&format!("It is a lit test. {meaning} {OTHER_FIX}"));
         }
         issue.paragraph(&format!("{}:", what_happens(outcome, self.llc)));
         issue.llc_output(outcome, true);

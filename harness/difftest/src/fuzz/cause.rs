@@ -46,7 +46,8 @@ impl Cause {
         if let Some(id) = &outcome.known {
             return Cause::Listed(id.clone());
         }
-        let pass = if outcome.has_rust_side() { String::new() } else { format!("{} ", outcome.pass) };
+        let pass =
+            if outcome.has_rust_side() { String::new() } else { format!("{} ", outcome.pass) };
         Cause::Symptom(outcome.verdict, outcome.blame, pass + &outcome.cause().unwrap_or_default())
     }
 

@@ -121,10 +121,10 @@ impl Gpus {
             let at = gpus.find_or_add(target);
             gpus.turns.push(at);
         }
-gpus
-}
+        gpus
+    }
 
-fn known_to(mut self, judge: &Judge) -> Result<Gpus> {
+    fn known_to(mut self, judge: &Judge) -> Result<Gpus> {
         let is_known = self.all.par_iter_mut().map(|gpu| gpu.try_on(judge));
         let is_known: Vec<bool> = is_known.collect::<Result<_>>()?;
         self.turns.retain(|&at| is_known[at]);
@@ -134,8 +134,8 @@ fn known_to(mut self, judge: &Judge) -> Result<Gpus> {
             judge.llc.version,
             self.all[0].target
         );
-Ok(self)
-}
+        Ok(self)
+    }
 
     fn find_or_add(&mut self, mut target: Target) -> usize {
         if target.architecture().is_none() {

@@ -19,7 +19,11 @@ pub(super) struct Lowered {
 }
 
 /// One entry for each function. One that llc does not lower is `rejected`, and hides no other.
-pub(super) fn lower(judge: &Judge, functions: &[IrFunction], target: &Target) -> Result<Vec<Lowered>> {
+pub(super) fn lower(
+    judge: &Judge,
+    functions: &[IrFunction],
+    target: &Target,
+) -> Result<Vec<Lowered>> {
     let mut lowered: HashMap<String, Lowered> = HashMap::new();
     let mut record = |outcomes: Vec<Outcome>| {
         for outcome in outcomes.into_iter().filter(|it| !it.is_untouched()) {

@@ -20,7 +20,7 @@ use crate::reduce::{self, Budget, ReducedProgram};
 const MAX_CANDIDATES: usize = 400;
 
 /// Gives the text of a program's file.
-pub type IrFile<'a> = &'a (dyn Fn(&ReducedProgram) -> String + Sync);
+pub(super) type IrFile<'a> = &'a (dyn Fn(&ReducedProgram) -> String + Sync);
 
 pub(super) struct IrFindings<'a> {
     pub judge: &'a Judge<'a>,
@@ -60,8 +60,11 @@ impl IrFindings<'_> {
     /// reduced, and only until the deadline. False if there was none.
     pub(super) fn settle_next(&mut self, progress: &Progress) -> Result<bool> {
         let urgency = |it: &Outcome| (it.blame.is_some(), it.known.is_none(), Reverse(it.verdict));
-        let next = self.pending.iter().max_by_key(|it| urgency(&it.1.0.outcome)).map(|it| it.0.clone());
-        let Some((seen_as, (mut program, count))) = next.and_then(|it| self.pending.remove_entry(&it)) else {
+        let next =
+            self.pending.iter().max_by_key(|it| urgency(&it.1.0.outcome)).map(|it| it.0.clone());
+        let Some((seen_as, (mut program, count))) =
+            next.and_then(|it| self.pending.remove_entry(&it))
+        else {
             return Ok(false);
         };
         let time = self.plan.deadline.map(|it| it.saturating_duration_since(Instant::now()));

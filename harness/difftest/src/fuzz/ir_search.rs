@@ -77,7 +77,8 @@ impl<'a> IrSearch<'a> {
         let (mut first, started, mut reducing) = (0, Instant::now(), Duration::ZERO);
         loop {
             let length = (first / 4).clamp(2, MAX_ROUND);
-            let batches: Vec<_> = (first..first + length).into_par_iter().map(|it| self.judge_batch(it)).collect();
+            let batches: Vec<_> =
+                (first..first + length).into_par_iter().map(|it| self.judge_batch(it)).collect();
             for batch in batches {
                 let Some(batch) = batch? else { return Ok(()) };
                 self.learn(batch, progress);
@@ -101,7 +102,8 @@ impl<'a> IrSearch<'a> {
         }
         let (at, gpu) = self.gpus.for_batch(batch);
         let generator = IrGenerator::new(gpu.subtarget, gpu.target.architecture().unwrap_or(""));
-        let parents = self.parents.get(&at).map_or(&[][..], |it| &it[it.len().saturating_sub(MAX_PARENTS)..]);
+        let parents =
+            self.parents.get(&at).map_or(&[][..], |it| &it[it.len().saturating_sub(MAX_PARENTS)..]);
         let mut mutants = 0;
         let function = |number: u64| {
             let seed = xxh3_64_with_seed(&number.to_le_bytes(), self.plan.seed);
@@ -119,7 +121,11 @@ impl<'a> IrSearch<'a> {
             files::replace(&folder.join(format!("batch-{batch}.ll")), case)?;
         }
         let lowered = ir_batch::lower(self.judge, &functions, &gpu.target)?;
-        Ok(Some(Batch { gpu: at, functions: functions.into_iter().zip(lowered).collect(), mutants }))
+        Ok(Some(Batch {
+            gpu: at,
+            functions: functions.into_iter().zip(lowered).collect(),
+            mutants,
+        }))
     }
 
     fn learn(&mut self, Batch { gpu, functions, mutants }: Batch, progress: &Progress) {
@@ -137,7 +143,11 @@ impl<'a> IrSearch<'a> {
             for outcome in outcomes {
                 match outcome.verdict {
                     Verdict::Rejected => {
-                        *self.tally.refusals.entry(outcome.cause().unwrap_or_default()).or_default() += 1;
+                        *self
+                            .tally
+                            .refusals
+                            .entry(outcome.cause().unwrap_or_default())
+                            .or_default() += 1;
                     }
                     Verdict::Timeout if outcome.flaky => self.tally.slow += 1,
                     Verdict::Differs | Verdict::Equivalent if outcome.known.is_some() => {}
@@ -153,7 +163,10 @@ impl<'a> IrSearch<'a> {
             }
         }
         let (found, pending) = (self.findings.found.len(), self.findings.pending.len());
-        progress.set_status(format!("{} rewrites; {found} cases, {pending} to write", self.rewrites.len()));
+        progress.set_status(format!(
+            "{} rewrites; {found} cases, {pending} to write",
+            self.rewrites.len()
+        ));
     }
 
     /// How many functions were judged, which is the count that repeats this search.
@@ -182,7 +195,8 @@ impl<'a> IrSearch<'a> {
         for ((pass, opcode), count) in &self.rewrites {
             let verb = if opcode.starts_with('+') { "writes" } else { "removes or changes" };
             let [pass, opcode] = [pass, opcode].map(|it| plain::line(it));
-            coverage += &format!("rewrite\t{pass} {opcode}\t{count}\t{pass} {verb} {}\n", &opcode[1..]);
+            coverage +=
+                &format!("rewrite\t{pass} {opcode}\t{count}\t{pass} {verb} {}\n", &opcode[1..]);
         }
         coverage + &tally::rows(self.findings.found.values())
     }

@@ -50,10 +50,13 @@ fn shards_of_one_pass_merge_and_those_of_two_do_not() {
 #[test]
 fn a_program_is_reduced_to_a_test_of_the_guilty_pass() {
     let sandbox = sandbox();
-    let reduce = format!("reduce sdwa.ll --pass all {NO_FAULTS} --llc {} -o small.mir", llc());
+    let reduce = format!(
+        "reduce sdwa.ll --pass all {NO_FAULTS} --llc {} --releases none -o small.mir",
+        llc()
+    );
     difftest(&sandbox, &reduce).exits(0).says("[AMDGPU] si-peephole-sdwa: miscompile");
     let test = sandbox.read("small.mir");
-    assert!(test.contains("-run-pass=si-peephole-sdwa") && test.contains("CHECK-NOT: "), "{test}");
+    assert!(test.contains("-run-pass=si-peephole-sdwa") && test.contains("CHECK-NEXT: "), "{test}");
     assert!(!test.contains("define "), "{test}");
     sandbox.run(&format!("small.mir --pass si-peephole-sdwa {NO_FAULTS}")).exits(1);
     assert_eq!(convictions(&sandbox), ["ashr si-peephole-sdwa 0 miscompile"]);

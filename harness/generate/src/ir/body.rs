@@ -78,9 +78,12 @@ impl Body {
 
     /// Most often the latest of its type, so that chains form.
     pub(super) fn variable(&mut self, kind: &str, random: &mut Random) -> String {
-        let fitting: Vec<usize> = (0..self.values.len()).filter(|&at| self.values[at].kind == kind).collect();
+        let fitting: Vec<usize> =
+            (0..self.values.len()).filter(|&at| self.values[at].kind == kind).collect();
         let unused = fitting.iter().copied().rfind(|&at| !self.values[at].is_used);
-        let old = unused.filter(|_| random.percent(80)).or_else(|| random.pick(&fitting).filter(|_| random.percent(60)));
+        let old = unused
+            .filter(|_| random.percent(80))
+            .or_else(|| random.pick(&fitting).filter(|_| random.percent(60)));
         let at = old.unwrap_or_else(|| {
             let name = self.source(kind, random);
             self.offer(&name, kind);
@@ -104,13 +107,21 @@ impl Body {
     /// A new value that differs from lane to lane.
     fn source(&mut self, kind: &str, random: &mut Random) -> String {
         if kind == "i1" {
-            let left = if random.percent(30) { self.uniform("i32", random) } else { self.variable("i32", random) };
-            let (right, test) = (Type::named("i32").constant(random), random.one_of(["eq", "ult", "sgt"]));
+            let left = if random.percent(30) {
+                self.uniform("i32", random)
+            } else {
+                self.variable("i32", random)
+            };
+            let (right, test) =
+                (Type::named("i32").constant(random), random.one_of(["eq", "ult", "sgt"]));
             return self.define(&format!("icmp {test} i32 {left}, {right}"));
         }
         if self.is_kernel || !self.can_pass(kind) {
             let address = self.address("p1", random);
-            return self.define(&format!("load {}, ptr addrspace(1) {address}, align 4", Type::named(kind)));
+            return self.define(&format!(
+                "load {}, ptr addrspace(1) {address}, align 4",
+                Type::named(kind)
+            ));
         }
         let name = self.fresh("%a");
         self.add_argument(kind, &name, false);
@@ -171,12 +182,16 @@ impl Body {
 
     /// Takes the values from `first` on out of reach, and stores those that nothing has used.
     pub(super) fn retire(&mut self, first: usize) {
-        for Value { mut name, mut kind, .. } in self.values.split_off(first).into_iter().filter(|it| !it.is_used) {
+        for Value { mut name, mut kind, .. } in
+            self.values.split_off(first).into_iter().filter(|it| !it.is_used)
+        {
             if kind == "i1" {
                 (name, kind) = (self.define(&format!("zext i1 {name} to i32")), "i32".to_owned());
             }
             let (kind, out, offset) = (Type::named(&kind), self.base("p1", "%out"), self.stored);
-            let place = self.define(&format!("getelementptr inbounds i8, ptr addrspace(1) {out}, i32 {offset}"));
+            let place = self.define(&format!(
+                "getelementptr inbounds i8, ptr addrspace(1) {out}, i32 {offset}"
+            ));
             self.emit(&format!("store {kind} {name}, ptr addrspace(1) {place}, align 4"));
             self.stored += kind.bytes().next_multiple_of(4);
         }

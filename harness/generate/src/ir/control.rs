@@ -23,7 +23,11 @@ impl Open {
     /// It runs one to four times, and carries one value round.
     pub(super) fn repetition(body: &mut Body, random: &mut Random) -> Open {
         let carried = body.values.last().map_or("i32", |it| &it.kind).to_owned();
-        let count = if random.percent(50) { body.uniform("i32", random) } else { body.variable("i32", random) };
+        let count = if random.percent(50) {
+            body.uniform("i32", random)
+        } else {
+            body.variable("i32", random)
+        };
         let last_round = body.define(&format!("and i32 {count}, 3"));
         let (start, label) = (body.operand(&carried, random), body.fresh("loop"));
         begin_block(body, &format!("{label}.entry"));
@@ -50,7 +54,8 @@ impl Open {
                 end_arm(body, first, &label, "else");
                 body.code += &format!("{label}.join:\n");
                 if let Some((Value { name, kind, .. }, other)) = of_then.zip(of_else) {
-                    let arms = format!("[ {name}, %{label}.then.end ], [ {other}, %{label}.else.end ]");
+                    let arms =
+                        format!("[ {name}, %{label}.then.end ], [ {other}, %{label}.else.end ]");
                     let joined = body.define(&format!("phi {} {arms}", Type::named(&kind)));
                     body.offer(&joined, &kind);
                 }

@@ -7,6 +7,8 @@ mod body;
 mod control;
 mod operation;
 mod template;
+#[cfg(test)]
+mod tests;
 mod types;
 
 use std::collections::BTreeSet;
@@ -22,7 +24,14 @@ const MAX_STEPS: usize = 16;
 const MAX_DEPTH: usize = 2;
 /// The first three are for any operating system, and the rest are graphics shaders.
 const CONVENTIONS: [&str; 8] = [
-    "amdgpu_kernel ", "", "", "amdgpu_ps ", "amdgpu_ps ", "amdgpu_cs ", "amdgpu_vs ", "amdgpu_gfx ",
+    "amdgpu_kernel ",
+    "",
+    "",
+    "amdgpu_ps ",
+    "amdgpu_ps ",
+    "amdgpu_cs ",
+    "amdgpu_vs ",
+    "amdgpu_gfx ",
 ];
 const DENORMAL_MODES: [&str; 6] = [
     "",
@@ -33,8 +42,13 @@ const DENORMAL_MODES: [&str; 6] = [
     r#" "denormal-fp-math"="dynamic,dynamic""#,
 ];
 /// GFX12 has neither bit in its mode register.
-const MODE_BITS: [&str; 5] =
-    ["", "", r#" "amdgpu-ieee"="false""#, r#" "amdgpu-ieee"="true""#, r#" "amdgpu-dx10-clamp"="false""#];
+const MODE_BITS: [&str; 5] = [
+    "",
+    "",
+    r#" "amdgpu-ieee"="false""#,
+    r#" "amdgpu-ieee"="true""#,
+    r#" "amdgpu-dx10-clamp"="false""#,
+];
 const GFX12_INSTS: Feature = Feature::named("gfx12-insts");
 
 /// Makes functions in IR for one GPU.
@@ -56,6 +70,17 @@ pub struct IrFunction {
 }
 
 impl IrFunction {
+    fn of(mut body: Body, seed: u64, convention: &str, attributes: &str) -> IrFunction {
+        body.retire(0);
+        let (name, arguments) = (format!("f{seed:016x}"), body.arguments.join(", "));
+        let Body { prologue, code, declarations, .. } = body;
+        let definition = format!(
+            "define {convention}void @{name}({arguments}) nounwind{attributes} {{\n\
+             {prologue}{code}  ret void\n}}\n\n"
+        );
+        IrFunction { name, definition, declarations, header: 0, steps: Vec::new() }
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -120,14 +145,11 @@ impl IrGenerator {
         while let Some(last) = open.pop() {
             open.extend(last.close(&mut body, random));
         }
-        body.retire(0);
-        let (name, arguments) = (format!("f{seed:016x}"), body.arguments.join(", "));
-        let Body { prologue, code, declarations, .. } = body;
-        let definition = format!(
-            "define {convention}void @{name}({arguments}) nounwind{denormals}{mode} {{\n\
-             {prologue}{code}  ret void\n}}\n\n"
-        );
-        IrFunction { name, definition, declarations, header, steps }
+        IrFunction {
+            header,
+            steps,
+            ..IrFunction::of(body, seed, convention, &[denormals, mode].concat())
+        }
     }
 
     /// The low half of `step` chooses what to make, and all of it the operands.
@@ -143,11 +165,15 @@ impl IrGenerator {
             _ => {
                 let (is_any, continues) = (choice.percent(15), choice.percent(65));
                 let fits = |it: &&Operation| {
-                    (is_any || families.contains(&it.family)) && (open.is_empty() || !it.needs_all_lanes)
+                    (is_any || families.contains(&it.family))
+                        && (open.is_empty() || !it.needs_all_lanes)
                 };
                 let all: Vec<&Operation> = self.operations.iter().filter(fits).collect();
-                let latest = body.values.last().filter(|_| continues).map(|it| format!("{{{}", it.kind));
-                let takes_latest = |it: &&Operation| latest.as_ref().is_some_and(|kind| it.template.contains(kind));
+                let latest =
+                    body.values.last().filter(|_| continues).map(|it| format!("{{{}", it.kind));
+                let takes_latest = |it: &&Operation| {
+                    latest.as_ref().is_some_and(|kind| it.template.contains(kind))
+                };
                 let next: Vec<&Operation> = all.iter().copied().filter(takes_latest).collect();
                 if let Some(operation) = choice.pick(&next).or_else(|| choice.pick(&all)) {
                     template::emit(body, operation, operands);

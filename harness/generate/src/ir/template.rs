@@ -56,6 +56,7 @@ fn fill(instruction: &str, mut operand: impl FnMut(&str, &str) -> String) -> Str
 fn declaration(instruction: &str) -> Option<String> {
     let call = fill(instruction.strip_prefix("call ")?, |_, _| "_".to_owned());
     let (callee, arguments) = call.strip_suffix(')')?.split_once('(')?;
-    let types: Vec<&str> = arguments.split(", ").filter_map(|it| Some(it.rsplit_once(' ')?.0)).collect();
+    let types: Vec<&str> =
+        arguments.split(", ").filter_map(|it| Some(it.rsplit_once(' ')?.0)).collect();
     Some(format!("declare {callee}({})", types.join(", ")))
 }

@@ -4,9 +4,36 @@ use crate::random::Random;
 
 /// Each side of the inline range, of 16 and 24 bits, and the bits of inline floats.
 const INTEGERS: [i64; 30] = [
-    0, 0, 1, -1, 2, 16, 63, 64, 65, -16, -17, 255, 256, 1000, 0x3c00, 0x3f80, 0x7fff, 0x8000, 0xffff,
-    0x1_0000, 0x40_0040, 0xff_ffff, 0x3e22_f983, 0x3f80_0000, 0x7fff_ffff, -0x8000_0000, 0xffff_ffff,
-    0x1_0000_0000, 0x3ff0 << 48, i64::MIN,
+    0,
+    0,
+    1,
+    -1,
+    2,
+    16,
+    63,
+    64,
+    65,
+    -16,
+    -17,
+    255,
+    256,
+    1000,
+    0x3c00,
+    0x3f80,
+    0x7fff,
+    0x8000,
+    0xffff,
+    0x1_0000,
+    0x40_0040,
+    0xff_ffff,
+    0x3e22_f983,
+    0x3f80_0000,
+    0x7fff_ffff,
+    -0x8000_0000,
+    0xffff_ffff,
+    0x1_0000_0000,
+    0x3ff0 << 48,
+    i64::MIN,
 ];
 /// 0.5, 1, 2, 4, 1/2π, 1000 and infinity.
 const HALVES: [u64; 7] = [0x3800, 0x3c00, 0x4000, 0x4400, 0x3118, 0x63d0, 0x7c00];
@@ -14,7 +41,12 @@ const BFLOATS: [u64; 7] = [0x3f00, 0x3f80, 0x4000, 0x4080, 0x3e22, 0x447a, 0x7f8
 const FLOATS: [u64; 7] =
     [0x3f00_0000, 0x3f80_0000, 0x4000_0000, 0x4080_0000, 0x3e22_f983, 0x447a_0000, 0x7f80_0000];
 const DOUBLES: [u64; 7] = [
-    0x3fe0 << 48, 0x3ff0 << 48, 0x4000 << 48, 0x4010 << 48, 0x3fc4_5f30_6dc9_c882, 0x40_8f40 << 40,
+    0x3fe0 << 48,
+    0x3ff0 << 48,
+    0x4000 << 48,
+    0x4010 << 48,
+    0x3fc4_5f30_6dc9_c882,
+    0x40_8f40 << 40,
     0x7ff0 << 48,
 ];
 
@@ -76,7 +108,9 @@ impl<'a> Type<'a> {
         match self.element {
             "f16" => format!("0xH{:04X}", float(HALVES)),
             "bf16" => format!("0xR{:04X}", float(BFLOATS)),
-            "f32" => format!("0x{:016X}", f64::from(f32::from_bits(float(FLOATS) as u32)).to_bits()),
+            "f32" => {
+                format!("0x{:016X}", f64::from(f32::from_bits(float(FLOATS) as u32)).to_bits())
+            }
             "f64" => format!("0x{:016X}", float(DOUBLES)),
             _ => (random.one_of(INTEGERS) << (64 - bits) >> (64 - bits)).to_string(),
         }

@@ -44,6 +44,8 @@ impl<'a> Program<'a> {
         let Some(length) = pipeline.ssa().iter().rposition(is_wanted).map(|at| at + 1) else {
             return Ok(Err(Failure::not_run(pass.unwrap_or(PassInfo::NONE)).into()));
         };
+        // llc verifies where it stops, and code that uses the stack is not valid any earlier.
+        let length = length.max(pipeline.position(FINALIZE_ISEL).map_or(0, |at| at + 1));
         let started = Instant::now();
         let first = match self.up_to(pipeline.after(0))? {
             Ok(mir) => self.llc.in_our_numbers(&without_hints(&mir)).into_owned(),
