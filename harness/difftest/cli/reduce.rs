@@ -25,6 +25,8 @@ Examples:
 
 OUT is a lit test, and always holds the best so far. Standard output is text for an LLVM issue.
 Exit status: 0 reduced, 2 could not run or the case has no finding, 130 interrupted.";
+/// Of `--time`. The rest is for the MIR, which shrinks much faster.
+const SHARE_OF_IR: f64 = 0.8;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -136,15 +138,18 @@ impl Reduction<'_> {
         let write = |it: &ReducedProgram| out.write(&ir_reproducer(it, self.judge.llc).file());
         write(whole)?;
         let (spinner, all) = (spinner(), whole.instructions());
-        let reduced = whole.reduce(self.judge, reducer, self.budget(), |best| {
-            spinner.set_message(format!("{} of {all} IR instructions left", best.instructions()));
-            // The last write reports the error, if it lasts.
-            let _ = write(best);
-        })?;
+        let time = self.time_left().map(|it| it.mul_f64(SHARE_OF_IR));
+        let reduced =
+            whole.reduce(self.judge, reducer, Budget { time, batches: None }, |best| {
+                spinner
+                    .set_message(format!("{} of {all} IR instructions left", best.instructions()));
+                // The last write reports the error, if it lasts.
+                let _ = write(best);
+            })?;
         spinner.finish_and_clear();
         write(&reduced)?;
         let left = format!("{} of {all} IR instructions", reduced.instructions());
-        self.conclude(out, &left, reduced.is_minimal).map(|()| reduced)
+        self.conclude(out, &left, reduced.is_minimal, true).map(|()| reduced)
     }
 
     fn of_mir(&self, finding: &Finding, out: &OutputFile) -> Result<Reduced> {
@@ -152,28 +157,37 @@ impl Reduction<'_> {
         let write = |it: &Reduced| out.write(&reproducer(it, self.judge.llc).lit_test());
         write(&whole)?;
         let (spinner, all) = (spinner(), whole.instructions);
-        let reduced = reduce::reduce(self.judge, finding, self.budget(), |best| {
-            spinner.set_message(format!("{} of {all} instructions left", best.instructions));
-            let _ = write(best);
-        })?;
+        let reduced = reduce::reduce(
+            self.judge,
+            finding,
+            Budget { time: self.time_left(), batches: None },
+            |best| {
+                spinner.set_message(format!("{} of {all} instructions left", best.instructions));
+                let _ = write(best);
+            },
+        )?;
         spinner.finish_and_clear();
         write(&reduced)?;
         let left = format!("{} of {all} instructions", reduced.instructions);
-        self.conclude(out, &left, reduced.is_minimal).map(|()| reduced)
+        self.conclude(out, &left, reduced.is_minimal, self.time_left() == Some(Duration::ZERO))
+            .map(|()| reduced)
     }
 
-    fn budget(&self) -> Budget {
-        Budget {
-            time: self.time.map(|it| it.saturating_sub(self.started.elapsed())),
-            batches: None,
-        }
+    fn time_left(&self) -> Option<Duration> {
+        self.time.map(|it| it.saturating_sub(self.started.elapsed()))
     }
 
-    fn conclude(&self, out: &OutputFile, left: &str, is_minimal: bool) -> Result<()> {
+    fn conclude(
+        &self,
+        out: &OutputFile,
+        left: &str,
+        is_minimal: bool,
+        is_late: bool,
+    ) -> Result<()> {
         let caveat = match is_minimal {
             true => "",
             false if process::interrupted() => ", the best so far",
-            false if self.budget().time == Some(Duration::ZERO) => ", the best in the time given",
+            false if is_late => ", the best in the time given",
             false => "; the finding does not show on the function alone, so nothing was removed",
         };
         let (path, seconds) = (plain::line(&out.name), self.started.elapsed().as_secs_f64());

@@ -1,8 +1,11 @@
 //! `difftest reduce PROGRAM -o OUT.ll`, and the issue that it writes.
 
-use std::process::Command;
+use std::process::{Command, Stdio};
 
-use crate::support::{Ran, Sandbox, llc, llc_23};
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+use crate::support::{Ran, Sandbox, eventually, llc, llc_23};
 
 /// A saturating add that llc lets wrap, behind a branch, a load and a division.
 const HISTOGRAM: &str = r#"; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx803 %s -o -
@@ -110,6 +113,25 @@ fn a_time_limit_leaves_a_program_that_has_the_finding() {
     sandbox.write("a.ll", HISTOGRAM);
     let ran = reduce(&sandbox, &llc(), "a.ll --time 0.001 --releases none -o b.ll").exits(0);
     ran.says("7 of 7 IR instructions").says("the best in the time given");
+    sandbox.run("b.ll");
+    assert_eq!(sandbox.verdicts()[0], "count miscompile llc");
+}
+
+#[test]
+fn ctrl_c_leaves_the_best_program_so_far() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.ll", HISTOGRAM);
+    // This llc stalls as soon as the result has lost its division.
+    let stall = "if [ -e b.ll ] && ! grep -q udiv b.ll; then touch stalled; exec sleep 600; fi";
+    let stalling = sandbox.script("llc", &format!("{stall}\nexec '{}' \"$@\"", llc()));
+    let mut command = sandbox.command();
+    command.args(["reduce", "a.ll", "--llc", &stalling, "-o", "b.ll"]).stderr(Stdio::piped());
+    let child = command.spawn().unwrap();
+    eventually("llc stalls", || sandbox.path("stalled").exists());
+    kill(Pid::from_raw(child.id().cast_signed()), Signal::SIGINT).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!(output.status.code(), Some(130));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("the best so far"));
     sandbox.run("b.ll");
     assert_eq!(sandbox.verdicts()[0], "count miscompile llc");
 }

@@ -23,7 +23,8 @@ const DEBUG_INFO: &str = "  !llvm.dbg.cu = !{!900000}
 const MARKED: &str = "2";
 const UNMARKED: &str = "1";
 /// Later passes add these, with the line number of the instruction that needs them.
-const WAITS: [&str; 5] = ["s_wait", "s_nop", "s_delay_alu", "s_clause", "s_set_vgpr_msb"];
+const INSERTED: [&str; 6] =
+    ["s_wait", "s_setreg", "s_nop", "s_delay_alu", "s_clause", "s_set_vgpr_msb"];
 
 pattern!(INSTRUCTION = r"^\s+([a-z]\w*_\w+\b[^:;].*?|[a-z]\w*_\w+|exp .*?)\s*(?:;.*)?$");
 pattern!(FEATURES = r#""target-features"="[^"]*""#);
@@ -86,7 +87,7 @@ impl Resumed<'_> {
         }
         let run = self.run(&mir, false)?;
         let mut lines = assembly_of(&run, self.function, Some(MARKED)).unwrap_or_default();
-        lines.retain(|line| !WAITS.iter().any(|wait| line.starts_with(wait)));
+        lines.retain(|line| !INSERTED.iter().any(|it| line.starts_with(it)));
         Ok(lines)
     }
 

@@ -70,8 +70,8 @@ impl Body {
     pub(super) fn operand(&mut self, kind: &str, random: &mut Random) -> String {
         match random.below(10) {
             _ if kind == "i1" => self.variable(kind, random),
-            0 | 1 => Type::named(kind).constant(random),
-            2 => self.uniform(kind, random),
+            0..3 => Type::named(kind).constant(random),
+            3 => self.uniform(kind, random),
             _ => self.variable(kind, random),
         }
     }
