@@ -10,16 +10,15 @@ fn fuzz(sandbox: &Sandbox, args: &str) -> Ran {
 #[test]
 fn a_fault_is_reached_from_ir_and_reduced_to_a_program_and_a_lit_test() {
     let sandbox = Sandbox::new();
-    fuzz(&sandbox, "-mcpu=gfx803 --pass si-fold-operands --seed SEED --count 25 --out out")
-        .exits(0);
+    fuzz(&sandbox, "-mcpu=gfx1250 --pass si-fold-operands --seed 3 --count 25 --out out").exits(0);
     let rows = sandbox.results("out");
-    let row = rows.iter().find(|it| it["known"] == "shrink-carry-clamp").expect("the fault");
+    let row = rows.iter().find(|it| it["known"] == "bf16-inline-in-high-half").expect("the fault");
     let file = row["file"].as_str().unwrap();
     let ir = sandbox.read(file);
-    assert!(ir.contains("@shrink_carry_clamp(") && ir.matches("\n  ").count() <= 6, "{ir}");
-    assert!(sandbox.read(&file.replace(".ll", ".mir")).contains("CHECK-LABEL: name: shrink_carry"));
+    assert!(ir.contains("@bf16_inline_in_high_half(") && ir.matches("\n  ").count() <= 6, "{ir}");
+    assert!(sandbox.read(&file.replace(".ll", ".mir")).contains("CHECK-LABEL: name: bf16_inline"));
     sandbox.run(file);
-    assert!(sandbox.rows(&["known"]).contains(&"shrink-carry-clamp".to_owned()));
+    assert!(sandbox.rows(&["known"]).contains(&"bf16-inline-in-high-half".to_owned()));
 }
 
 #[test]
