@@ -43,11 +43,15 @@ pub enum Change {
     LaneReadDropsNoConvergent,
     /// A register folded into a bundle is renamed in the bundle's header too.
     FoldUpdatesBundleHeader,
+    /// A packed 16-bit immediate whose halves are the same inline constant is a literal. It was
+    /// encoded as that inline constant, which fills only the low half.
+    PackedSplatIsLiteral,
 }
 
 impl Change {
     fn since(self) -> u16 {
         match self {
+            Self::PackedSplatIsLiteral => 18,
             Self::SextHasOwnBit => 21,
             Self::UnalignedMove64
             | Self::GpuInTriple

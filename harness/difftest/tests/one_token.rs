@@ -2,16 +2,23 @@
 
 use std::sync::LazyLock;
 
-use difftest::{Case, Config, Lines, Pass, Source, Target, Verdict, judge_pair};
+use difftest::{Case, Config, Lines, Outcome, Pass, Source, Target, Verdict, judge_pair};
 use difftest_amdgpu::Release;
+use difftest_check::{Equivalence, Method, Options, compare};
 use difftest_mir::{Module, Reading, Style, print_function};
 use rayon::prelude::*;
-use regex::Regex;
+use regex::{Match, Regex};
 
 use crate::support::repository;
 
 /// Changes to each function, times `DIFFTEST_SCALE`.
 const CHANGES: usize = 4;
+
+const HINT_FIELDS: [&str; 6] =
+    ["occupancy", "maxAlignment", "isSSA", "noPhis", "noVRegs", "hasFakeUses"];
+/// Promises, which the output need not repeat.
+const DROPPABLE: [&str; 10] =
+    ["killed", "dead", "nnan", "ninf", "nsz", "nuw", "nsw", "exact", "disjoint", "nofpexcept"];
 
 static TOKEN: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"[-\w.$%]+").unwrap());
 
@@ -27,6 +34,7 @@ struct Change<'a> {
     old: &'a str,
     new: String,
     function: String,
+    is_in_body: bool,
 }
 
 fn bundled_functions(config: &Config) -> Vec<Printed> {
@@ -64,7 +72,13 @@ fn change<'a>(text: &'a str, random: &mut fastrand::Rng) -> Option<Change<'a>> {
     let body = text.find("\nbody:")?;
     let part =
         if random.u8(..4) == 0 { text.find("\nalignment:")?..body } else { body..text.len() };
-    let tokens: Vec<_> = TOKEN.find_iter(text).filter(|it| part.contains(&it.start())).collect();
+    // A field without its key, or a document without its end, is the same function.
+    let is_syntax = |it: &Match| {
+        it.start() < body && text[it.end()..].starts_with(':')
+            || ["...", "-"].contains(&it.as_str())
+    };
+    let tokens: Vec<_> =
+        TOKEN.find_iter(text).filter(|it| part.contains(&it.start()) && !is_syntax(it)).collect();
     let chosen = random.choice(&tokens)?;
     let old = chosen.as_str();
     let new = match (old, old.parse::<i64>(), kind(old)) {
@@ -88,12 +102,36 @@ fn change<'a>(text: &'a str, random: &mut fastrand::Rng) -> Option<Change<'a>> {
     };
     let start = text[..chosen.start()].rfind('\n')? + 1;
     let function = [&text[..chosen.start()], &new, &text[chosen.end()..]].concat();
-    Some(Change { line: text[start..].lines().next()?, old, new, function })
+    let is_in_body = chosen.start() > body;
+    Some(Change { line: text[start..].lines().next()?, old, new, function, is_in_body })
 }
 
+/// The manual's list. Any other flag or field has a meaning.
 fn is_hint(change: &Change) -> bool {
-    let _ = change.new.len();
-    false
+    let key = change.line.trim_start().split(':').next().unwrap();
+    let added = change.new.strip_suffix(change.old).map(str::trim_end);
+    let is_dropped = change.new.is_empty();
+    HINT_FIELDS.contains(&key)
+        || added.is_some_and(|it| ["killed", "dead", "early-clobber"].contains(&it))
+        || is_dropped && DROPPABLE.contains(&change.old)
+}
+
+/// Only a value can be harmless. That takes a proof, and trials that know nothing of it.
+fn is_harmless(change: &Change, printed: &Printed, outcomes: &[Outcome]) -> bool {
+    let parse = |text: &str| {
+        let module = Module::parse(text).unwrap();
+        let function = module.functions().next().unwrap();
+        printed.target.with_options(Reading::AsPrinted, |it| function.parse(&it)).unwrap()
+    };
+    let [before, after] = [&printed.text, &change.function].map(|it| parse(it));
+    if print_function(&before, Style::Full) == print_function(&after, Style::Full) {
+        return change.is_in_body;
+    }
+    let mut options = Options::default();
+    (options.method, options.trials) = (Method::Trials, 256);
+    change.is_in_body
+        && outcomes.iter().all(|it| it.proved == Some(true))
+        && !matches!(compare(&before, &after, &options).outcome, Equivalence::Miscompile(_))
 }
 
 #[test]
@@ -108,7 +146,7 @@ fn a_changed_token_is_never_equivalent_unless_it_is_a_hint_or_harmless() {
             let outcomes = judge_pair(pair, &printed.target, Release::DEFAULT, &config.normalizer);
             let passes = outcomes.iter().all(|it| it.verdict == Verdict::Equivalent);
             let Change { line, old, new, .. } = &change;
-            (passes && !is_hint(&change))
+            (passes && !is_hint(&change) && !is_harmless(&change, printed, &outcomes))
                 .then(|| format!("`{old}` to `{new}` in `{}` of {}", line.trim(), printed.file))
         });
         judged.collect::<Vec<_>>()

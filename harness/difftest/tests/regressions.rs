@@ -1,24 +1,35 @@
 //! Each release's faults get the right verdict and blame, and the list of known faults has them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
 use crate::support::{Sandbox, llc, llc_23, repository};
 
 const EXPECTED: &str = include_str!("fixtures/releases.tsv");
 
+fn pass_of(case: &str) -> String {
+    let text = fs::read_to_string(repository(case)).unwrap();
+    text.split_once("-run-pass=").unwrap().1.split(' ').next().unwrap().to_owned()
+}
+
 fn has_the_expected_faults(release: &str, llc: &str) {
     let lines = EXPECTED.lines().filter(|line| !line.starts_with('#'));
     let rows: Vec<Vec<&str>> = lines.map(|line| line.split('\t').collect()).collect();
     let column = rows[0].iter().position(|name| *name == release).unwrap();
     let path = |row: &[&str]| format!("cases/regressions/{}.mir", row[0]);
-    let paths: Vec<String> = rows[1..].iter().map(|row| path(row)).collect();
+    let mut paths_by_pass: BTreeMap<String, Vec<String>> = BTreeMap::new();
+    for path in rows[1..].iter().map(|row| path(row)) {
+        paths_by_pass.entry(pass_of(&path)).or_default().push(path);
+    }
 
     let sandbox = Sandbox::new();
     // Where llc allocates without end, it needs the time to meet the memory limit.
     let timeout = if rows.iter().any(|row| row[column] == "timeout") { 10 } else { 60 };
-    sandbox.run_with(llc, &format!("--timeout {timeout} {}", paths.join(" ")));
-    let results = sandbox.results("out");
+    let mut results = Vec::new();
+    for (pass, paths) in paths_by_pass {
+        sandbox.run_with(llc, &format!("--pass {pass} --timeout {timeout} {}", paths.join(" ")));
+        results.extend(sandbox.results("out"));
+    }
     for row in &rows[1..] {
         let result = results.iter().find(|it| it["file"] == path(row)).unwrap();
         let field = |name: &str| result[name].as_str().unwrap_or("");

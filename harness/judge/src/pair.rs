@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use difftest_amdgpu::Release;
 use difftest_mir::{Documents, ErrorKind, Function};
-use difftest_results::{Outcome, Side, Target, Texts, Verdict};
+use difftest_results::{Outcome, Side, Target, Texts, Verdict, fields};
 use rayon::prelude::*;
 
 use crate::check;
@@ -79,8 +79,13 @@ fn check_pair(
     };
     let mut result = check::with_fields(result, pass, &before, after);
     if result.fault.is_none() && result.reason.is_none() {
-        result.reason =
-            changed_attribute([(inputs, &input), (outputs, &output)]).map(Reason::AttributesDiffer);
+        let field = fields::first_changed_from_ir(
+            [inputs.document(name), &before.raw],
+            outputs.document(name),
+        );
+        result.reason = changed_attribute([(inputs, &input), (outputs, &output)])
+            .map(Reason::AttributesDiffer)
+            .or(field.map(|it| Reason::FieldsDiffer(it.into())));
     }
     let unknown = input.unknown_names().chain(output.unknown_names()).map(str::to_owned).collect();
     Ok(Checks { unknown, ..Checks::of_llc(result) })

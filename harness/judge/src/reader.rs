@@ -85,6 +85,12 @@ impl<'a> Reader<'a> {
         function.is_some_and(FunctionText::is_defined_again)
     }
 
+    /// The function's text as it is written, or nothing.
+    pub(crate) fn document(&self, name: &str) -> &str {
+        let function = self.module.as_ref().ok().and_then(|it| it.function(name));
+        function.and_then(FunctionText::document).unwrap_or_default()
+    }
+
     /// None if the text has no IR.
     pub(crate) fn ir_attributes(&self, name: &str) -> Option<BTreeSet<String>> {
         let module = self.module.as_ref().ok().filter(|it| it.ir_text().is_some())?;

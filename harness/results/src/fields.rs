@@ -144,6 +144,18 @@ pub fn first_changed<'a>(before: &'a str, after: &'a str) -> Option<&'a str> {
     before.keys().chain(after.keys()).copied().find(is_changed)
 }
 
+/// A field that llc takes from the IR and ignores in MIR, to which `after` gives a value that none
+/// of `before` has. Reading drops such a field, so it shows only in the text as it was written.
+pub fn first_changed_from_ir<'a>(before: [&'a str; 2], after: &'a str) -> Option<&'static str> {
+    let keys = ["isChainFunction", "dynamicVGPRBlockSize", "scratchReservedForDynamicVGPRs"];
+    keys.into_iter().find(|&key| {
+        let value = |document| {
+            values(document).find(|it| it.0 == key).filter(|it| !EMPTY_VALUES.contains(&it.1))
+        };
+        before.into_iter().all(|it| value(it) != value(after))
+    })
+}
+
 /// The names of the fields that differ, of those that the checks do not read.
 pub fn unchecked_change(one: &Text, other: &Text) -> Option<String> {
     if unchecked_lines(one).eq(unchecked_lines(other)) {

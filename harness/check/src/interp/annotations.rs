@@ -9,8 +9,8 @@ use super::liveness::live_steps;
 use super::memory_operand::{MEMORY_PROMISES, MemoryOperand};
 use super::program::{Action, MicroOp, Program};
 use crate::doubt::Doubt;
-use difftest_amdgpu::{OpcodeFlags, op};
-use difftest_mir::{Function, Inst, InstFlags, Operand, Reg, RegFlags};
+use difftest_amdgpu::{OpcodeFlags, OperandName, SourceModifiers, op};
+use difftest_mir::{Function, Inst, InstFlags, Instruction, Operand, Reg, RegFlags};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 use std::cell::LazyCell;
@@ -64,6 +64,9 @@ pub(crate) fn doubt(
     if let Some((side, step, what)) = unmatched([&old, &new]) {
         return Some(Doubt::Annotation(quoted(side, step), what));
     }
+    if let Some(step) = new_stray_bits(functions, &programs[1]) {
+        return Some(Doubt::Annotation(quoted(1, step), "out-of-range modifier"));
+    }
     if let Some(step) = unfounded_access(&old, &new).filter(|_| !programs[0].has_merged_objects) {
         return Some(Doubt::Annotation(quoted(1, step), "memory operand"));
     }
@@ -100,6 +103,33 @@ fn annotated<'a>(function: &'a Function, program: &Program, names: &[Named]) -> 
         })
     };
     names.iter().filter_map(annotated).collect()
+}
+
+/// The step of a modifier whose value does not fit its field, and that the input does not have.
+/// llc's printer and its encoder read such a value differently.
+fn new_stray_bits([before, after]: [&Function; 2], output: &Program) -> Option<usize> {
+    let known: LazyCell<Vec<_>, _> =
+        LazyCell::new(|| before.all_insts().flat_map(|it| stray_bits(&before[it])).collect());
+    let has_new = |inst: Inst| stray_bits(&after[inst]).any(|it| !known.contains(&it));
+    output.steps.iter().position(|step| step.origin.is_some_and(|it| has_new(it.0)))
+}
+
+fn stray_bits(inst: &Instruction) -> impl Iterator<Item = (OperandName, i64)> {
+    use OperandName::*;
+    inst.desc().operands().iter().zip(&inst.operands).filter_map(|(info, operand)| {
+        let (name, value) = (info.name?, operand.as_imm()?);
+        let fits = match name {
+            // An intrinsic's `i1 true` is selected as -1.
+            Clamp => (-1..=1).contains(&value),
+            Omod => (0..=3).contains(&value),
+            DstUnused => (0..=2).contains(&value),
+            Src0Modifiers | Src1Modifiers | Src2Modifiers => {
+                SourceModifiers::from_bits(value).is_some()
+            }
+            _ => true,
+        };
+        (!fits).then_some((name, value))
+    })
 }
 
 /// How many words of the same access come before this step's, and how many it has.

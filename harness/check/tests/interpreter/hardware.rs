@@ -1,6 +1,6 @@
 //! The mode register, conditions, and the rules that differ by generation.
 
-use crate::support::{equivalent, miscompile, observing};
+use crate::support::{doubted, equivalent, miscompile, observing};
 
 const ADD: &str = "%9:vgpr_32 = V_ADD_F32_e32 %0, %1;f";
 
@@ -63,4 +63,12 @@ fn a_dpp_move_ignores_its_old_value_only_if_it_writes_every_lane() {
     let lines = "%9:vgpr_32 = V_MOV_B32_dpp <<%0|%1>>, %1, 273, 15, 15, ?;e";
     equivalent("gfx900", &observing(&lines.replace('?', "1")));
     miscompile("gfx900", &observing(&lines.replace('?', "0")));
+}
+
+#[test]
+fn a_modifier_that_does_not_fit_its_field_is_a_doubt() {
+    for modifiers in ["<<0|256>>, %1, 0, 0", "0, %1, <<1|257>>, 0", "0, %1, 0, <<0|8>>"] {
+        let lines = format!("%9:vgpr_32 = V_ADD_F32_e64 0, %0, {modifiers};f");
+        doubted("gfx900", &observing(&lines), "out-of-range modifier");
+    }
 }

@@ -68,6 +68,21 @@ pub(crate) fn wide(bench: &Bench, wide: &Path, scratch: &Path, table: &mut Table
     Ok(())
 }
 
+/// Few enough functions that each gets its page.
+pub(crate) fn kernels(bench: &Bench, wide: &Path, scratch: &Path, table: &mut Table) -> Result<()> {
+    let cases = scratch.join("cases");
+    fs::create_dir(&cases)?;
+    for name in ["ocml-gfx900.mir", "ocml-gfx1100.mir"] {
+        fs::copy(wide.join("libraries").join(name), cases.join(name))?;
+    }
+    let alone = each_run_line(bench, &cases, scratch)?.arg(&bench.llc);
+    let ours = bench.full_run(&cases, &bench.llc, &scratch.join("out"));
+    let costs = bench.side_by_side(5, [ours, alone])?;
+    let target = Target { time: 1.25, memory: None };
+    table.ratios("a run of OCML for two GPUs, with every page / llc alone", costs, target);
+    Ok(())
+}
+
 pub(crate) fn all_passes(
     bench: &Bench,
     ocml: &Path,

@@ -1,4 +1,4 @@
-//! Measures difftest beside what it is compared with, in one run. docs/speed.md has the method.
+//! Measures difftest beside what it is compared with, in one run. docs/figures.md has the method.
 
 mod browser;
 mod comparisons;
@@ -25,7 +25,7 @@ struct Bench {
     /// LLVM's tests of the pass, for the row `lit`
     #[arg(long, value_name = "DIR")]
     upstream: Option<PathBuf>,
-    /// The wide corpus, for the rows `large-file` and `wide`
+    /// The wide corpus, for the rows `large-file`, `wide` and `kernels`
     #[arg(long, value_name = "DIR")]
     wide: Option<PathBuf>,
     /// ROCm's ocml.bc, for the row `all-passes`
@@ -58,6 +58,7 @@ enum Row {
     StartUp,
     Lit,
     Wide,
+    Kernels,
     AllPasses,
     Instructions,
     Uses,
@@ -92,6 +93,7 @@ impl Bench {
             Row::StartUp => comparisons::start_up(self, scratch, table),
             Row::Lit => comparisons::lit(self, upstream()?, scratch, table),
             Row::Wide => comparisons::wide(self, wide()?, scratch, table),
+            Row::Kernels => comparisons::kernels(self, wide()?, scratch, table),
             Row::AllPasses => comparisons::all_passes(self, ocml()?, scratch, table),
             Row::Instructions => scaling::one_function(self, shapes::INSTRUCTIONS, scratch, table),
             Row::Uses => scaling::one_function(self, shapes::USES, scratch, table),

@@ -3,7 +3,7 @@
 use super::constant::{self, Inline};
 use super::{Current, Decoder};
 use crate::interp::float::Format;
-use difftest_amdgpu::{Feature, Generation, OpcodeFlags, ValueType};
+use difftest_amdgpu::{Change, Feature, Generation, OpcodeFlags, ValueType};
 use difftest_mir::{Function, Instruction};
 use rustc_hash::FxHashSet;
 
@@ -49,6 +49,14 @@ impl Decoder<'_> {
                 if is_gfx1250 && current.form.takes_single_inline =>
             {
                 Format::F32.encode(value)
+            }
+            (ValueType::V2F16, None)
+                if current.inst.is(OpcodeFlags::VOP3P)
+                    && !gpu.release().has(Change::PackedSplatIsLiteral)
+                    && usual >> 16 == usual & 0xffff
+                    && constant::inline(value, ValueType::F16).is_some() =>
+            {
+                constant::supplied(value as i16 as i64, ValueType::F16)
             }
             (ValueType::I64 | ValueType::F64, None) if self.is_short_literal(current, value) => {
                 // RDNA 3 manual, 4.1.
