@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use difftest_amdgpu::Release;
 use difftest_mir::{Documents, ErrorKind, Function, FunctionText, Module, ParseError, Reading};
-use difftest_results::Target;
+use difftest_results::{CaseKind, Target};
 
 use crate::diagnostic;
 
@@ -97,10 +97,14 @@ impl<'a> Reader<'a> {
     }
 
     fn read(&self, name: &str, reading: Reading) -> Result<Function, Unreadable> {
+        let Source { name: file, mir } = self.source;
         let unreadable = |error: &ParseError| Unreadable {
             kind: error.kind,
             message: error.message.clone(),
-            log: Some(diagnostic::render(self.source.name, self.source.mir, error)),
+            log: Some(match CaseKind::is_program(file) {
+                true => diagnostic::render_lowered(file, name, mir, error),
+                false => diagnostic::render(file, mir, error),
+            }),
         };
         let function = self.module.as_ref().map_err(unreadable)?.function(name);
         let function = function.ok_or_else(|| Unreadable {

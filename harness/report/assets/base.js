@@ -1,4 +1,4 @@
-// What every page does: the switch between light and dark, and the copy buttons.
+// What every page does: the switch between light and dark, and the keys.
 {
   const style = document.documentElement.style;
 
@@ -8,23 +8,24 @@
     localStorage.setItem("difftest-theme", style.colorScheme);
   };
 
-  /** @param {Element} button */
-  const copyCommand = async (button) => {
-    const command = button.closest("tr")?.querySelector("code");
-    if (!command) return;
-    // Served over plain HTTP a page has no clipboard, and the selection is ready for Ctrl-C.
-    getSelection()?.selectAllChildren(command);
-    await navigator.clipboard.writeText(command.textContent ?? "");
-    button.textContent = "Copied";
-    setTimeout(() => button.replaceChildren("Copy"), 1500);
-  };
-
   addEventListener("click", ({ target }) => {
-    if (!(target instanceof Element)) return;
-    if (target.id === "theme") toggleTheme();
-    if (target.matches(".copy")) copyCommand(target);
+    if (target instanceof Element && target.id === "theme") toggleTheme();
   });
 
-  // Last, because a sandboxed page may have no storage.
-  style.colorScheme = localStorage.getItem("difftest-theme") ?? "";
+  // A key works the element that names it.
+  addEventListener("keydown", (event) => {
+    const isTyping = document.activeElement?.matches("[type=search], select, textarea");
+    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+    const element = document.querySelector(`[aria-keyshortcuts="${CSS.escape(event.key)}"]`);
+    if (!(element instanceof HTMLElement)) return;
+    event.preventDefault();
+    element.focus();
+    element.click();
+  });
+
+  try {
+    style.colorScheme = localStorage.getItem("difftest-theme") ?? "";
+  } catch {
+    // A sandboxed page has no storage, and keeps the system's theme.
+  }
 }

@@ -73,13 +73,24 @@ fn rerun(outcome: &Outcome, run: &Run, llc: &LlcInfo, file: &str) -> String {
     if !run.pipeline.is_empty() {
         return explain(outcome, run, llc);
     }
-    let filter = exactly(&outcome.function);
+    run_again(Some(&*outcome.function).filter(|it| !it.is_empty()), run, llc, file)
+}
+
+/// What runs a file again, to be followed by a [`filter`]. `check` has none.
+pub(crate) fn for_file(file: &str, run: &Run) -> Option<String> {
+    Some(run_again(None, run, run.llc.as_ref()?, &path(file)))
+}
+
+pub(crate) fn filter(function: &str) -> String {
+    shell::join(["--filter", &exactly(function)])
+}
+
+fn run_again(function: Option<&str>, run: &Run, llc: &LlcInfo, file: &str) -> String {
+    let filter = function.map(exactly);
     let mut words = vec!["difftest"];
     words.extend((!run.bundled).then_some(file));
     words.extend(["--llc", &llc.name]);
-    if !outcome.function.is_empty() {
-        words.extend(["--filter", &filter]);
-    }
+    words.extend(filter.iter().flat_map(|filter| ["--filter", filter]));
     words.extend(run.flags.iter().map(String::as_str));
     words.extend(run.pass.iter().flat_map(|pass| ["--pass", pass]));
     words.extend(run.strict.then_some("--strict"));

@@ -137,6 +137,10 @@ impl Staging<'_> {
         Ok(fs::write(self.path.join(PAGES).join(name), html)?)
     }
 
+    pub(crate) fn read_page(&self, name: &str) -> io::Result<String> {
+        fs::read_to_string(self.path.join(PAGES).join(name))
+    }
+
     pub(crate) fn deferred(&self) -> io::Result<Deferred> {
         self.folder.scratch_file().map(BufWriter::new).map(Deferred)
     }

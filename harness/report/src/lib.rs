@@ -9,6 +9,7 @@ mod bisection;
 mod category;
 mod commands;
 mod evidence;
+mod excerpt;
 mod explanation;
 mod folder;
 mod html;

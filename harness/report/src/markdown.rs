@@ -4,78 +4,123 @@ use std::io::{self, Write};
 
 use crate::category::Category;
 use crate::folder::MARK;
+use crate::summary::Group;
 use crate::{Summary, wording};
 
-/// A comment on a pull request holds 65,536 characters.
+/// A comment on a pull request holds 65,536 characters. The rest is for whoever pastes it.
+const MAX_BYTES: usize = 60_000;
+/// For each of the five tables, the moved functions and the remarks.
+const MAX_LIST_BYTES: usize = 6_000;
 const MAX_ROWS: usize = 15;
 
 pub(crate) fn write<W: Write>(summary: &Summary, mut out: W) -> io::Result<W> {
     let sign = if summary.fails() { "❌" } else { "✅" };
-    writeln!(out, "{MARK}\n## {sign} difftest: {}\n", wording::headline(summary))?;
     let counts =
         summary.verdicts.iter().map(|(verdict, &n)| format!("{} {verdict}", wording::grouped(n)));
     let counts = counts.collect::<Vec<_>>().join(", ");
-    writeln!(out, "{}: {counts}.\n", text(&wording::subject(&summary.run)))?;
-    for category in [Category::Failing, Category::Fixed] {
-        write_groups(summary, category, &mut out)?;
-    }
-    write_moved(summary, &mut out)?;
-    for category in [Category::Known, Category::Unchanged] {
-        write_groups(summary, category, &mut out)?;
-    }
-    for remark in wording::remarks(summary).iter().take(2 * MAX_ROWS) {
-        writeln!(out, "- {}", text(remark))?;
-    }
+    let (headline, subject) = (wording::headline(summary), text(&wording::subject(&summary.run)));
+    let mut page = format!("{MARK}\n## {sign} difftest: {headline}\n\n{subject}: {counts}.\n\n");
+    page.extend([Category::Failing, Category::Worse, Category::Fixed].map(|it| table(summary, it)));
+    page += &moved(summary);
+    page.extend([Category::Known, Category::Unchanged].map(|it| table(summary, it)));
+    let remarks = wording::remarks(summary);
+    let items = remarks.iter().map(|remark| format!("- {}\n", text(remark)));
+    page += &fitting(items, MAX_LIST_BYTES, remarks.len(), "more remark");
+    page += &examples(summary, MAX_BYTES.saturating_sub(page.len()));
+    out.write_all(page.as_bytes())?;
     Ok(out)
 }
 
-fn write_groups(summary: &Summary, category: Category, out: &mut impl Write) -> io::Result<()> {
+/// The items that fit in `room`, and a line on how many of `total` are left.
+fn fitting(items: impl Iterator<Item = String>, room: usize, total: usize, noun: &str) -> String {
+    let (mut list, mut left) = (String::new(), total);
+    for item in items {
+        if list.len() + item.len() <= room {
+            list += &item;
+            left -= 1;
+        }
+    }
+    if left > 0 {
+        list += &format!("\nThe report has {}.\n", wording::count(left, noun));
+    }
+    list + "\n"
+}
+
+fn cause(summary: &Summary, group: &Group) -> String {
+    summary.with_pass(&group.key.pass, group.key.known.as_ref().unwrap_or(&group.key.cause))
+}
+
+fn table(summary: &Summary, category: Category) -> String {
     let groups = summary.groups(category);
     if groups.is_empty() {
-        return Ok(());
+        return String::new();
     }
-    writeln!(out, "### {}\n", category.heading(&summary.run))?;
-    writeln!(out, "| verdict | blame | cause | functions | smallest example |")?;
-    writeln!(out, "|---|---|---|--:|---|")?;
-    for group in groups.iter().take(MAX_ROWS) {
+    let row = |group: &&Group| {
         let (key, smallest) = (&group.key, &group.examples[0]);
         let flaky = if group.flaky > 0 { " (flaky)" } else { "" };
         let blame = key.blame.map_or(String::new(), |blame| blame.to_string());
-        let cause = code(&summary.with_pass(&key.pass, key.known.as_ref().unwrap_or(&key.cause)));
+        let cause = code(&cause(summary, group));
         let example = format!("{} in {}", code(&smallest.function), code(&smallest.file));
-        writeln!(
-            out,
-            "| {}{flaky} | {blame} | {cause} | {} | {example} |",
-            key.label(),
-            group.count
-        )?;
-    }
-    write_rest(groups.len(), "more cause", out)
+        format!("| {}{flaky} | {blame} | {cause} | {} | {example} |\n", key.label(), group.count)
+    };
+    format!(
+        "### {}\n\n| verdict | blame | cause | functions | smallest example |\n|---|---|---|--:|---|\n{}",
+        category.heading(&summary.run),
+        fitting(groups.iter().take(MAX_ROWS).map(row), MAX_LIST_BYTES, groups.len(), "more cause")
+    )
 }
 
-fn write_moved(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
+fn moved(summary: &Summary) -> String {
     if summary.moved == 0 {
-        return Ok(());
+        return String::new();
     }
-    writeln!(
-        out,
-        "### llc's output moved\n\n| function | file | verdict | length |\n|---|---|---|---|"
-    )?;
-    for moved in summary.most_moved.iter().take(MAX_ROWS) {
+    let rows = summary.most_moved.iter().take(MAX_ROWS).map(|moved| {
         let function = code(&summary.with_pass(&moved.example.pass, &moved.example.function));
         let file = code(&moved.example.file);
         let lost = if moved.lost_fold { ", **lost fold**" } else { "" };
-        let length = wording::movement(moved);
-        writeln!(out, "| {function} | {file} | {}{lost} | {length} |", moved.verdict)?;
-    }
-    write_rest(summary.moved, "more function", out)
+        let length = text(&wording::movement(moved));
+        format!("| {function} | {file} | {}{lost} | {length} |\n", moved.verdict)
+    });
+    format!(
+        "### llc's output moved\n\n| function | file | verdict | length |\n|---|---|---|---|\n{}",
+        fitting(rows, MAX_LIST_BYTES, summary.moved, "more function")
+    )
 }
 
-fn write_rest(total: usize, noun: &str, out: &mut impl Write) -> io::Result<()> {
-    if total > MAX_ROWS {
-        writeln!(out, "\nThe report has {}.", wording::count(total - MAX_ROWS, noun))?;
+/// What fails the run comes first, so it is the last to be left out.
+fn examples(summary: &Summary, room: usize) -> String {
+    let groups: Vec<_> = summary.all_groups().filter(|it| it.excerpt.is_some()).collect();
+    if groups.is_empty() {
+        return String::new();
     }
-    writeln!(out)
+    let examples = groups.iter().filter_map(|group| example(summary, group));
+    format!("### Smallest examples\n\n{}", fitting(examples, room, groups.len(), "more example"))
+}
+
+fn example(summary: &Summary, group: &Group) -> Option<String> {
+    let (excerpt, smallest) = (group.excerpt.as_ref()?, &group.examples[0]);
+    let (status, label) = (group.key.category.word(&summary.run), group.key.label());
+    let place = [&smallest.function, &smallest.file, &smallest.target];
+    let place: Vec<_> = place.into_iter().filter(|it| !it.is_empty()).map(|it| code(it)).collect();
+    let blocks =
+        [("diff", &excerpt.diff[..]), ("text", &group.evidence), ("sh", excerpt.command.as_slice())];
+    Some(format!(
+        "<details><summary>{status}, <b>{label}</b>: <code>{}</code></summary>\n\n{}\n\n{}</details>\n\n",
+        text(&cause(summary, group)),
+        place.join(" · "),
+        blocks.map(|(language, lines)| fenced(language, lines)).concat()
+    ))
+}
+
+/// Nothing inside is markup, and no line has enough backticks to end it.
+fn fenced(language: &str, lines: &[String]) -> String {
+    if lines.is_empty() {
+        return String::new();
+    }
+    let body = lines.join("\n");
+    let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}{language}\n{body}\n{fence}\n\n")
 }
 
 /// Code is also safe from becoming a mention or a link.

@@ -10,8 +10,10 @@ use difftest_results::{
     Blame, CaseKind, Checked, DEFAULT_PASS, ListedFault, Outcome, Run, Side, Verdict,
 };
 use difftest_system::plain;
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::category::{Category, lost_fold};
+use crate::category::{self, Category, lost_fold};
+use crate::excerpt::Excerpt;
 use crate::explanation::Explanation;
 use crate::page_name::page_name;
 use crate::{commands, evidence};
@@ -50,6 +52,7 @@ pub struct Summary {
     pub(crate) moved: usize,
     /// Lost folds first, then the greatest change in length.
     pub(crate) most_moved: Vec<Moved>,
+    tags: BTreeMap<&'static str, usize>,
     groups: HashMap<GroupKey, Group>,
     faults_tried: BTreeSet<usize>,
     faults_seen: BTreeSet<String>,
@@ -69,14 +72,16 @@ pub(crate) struct GroupKey {
 
 pub(crate) struct Group {
     pub key: GroupKey,
-    /// What the index's table knows it by.
-    pub id: usize,
+    /// In order of first appearance, so it holds for this run alone.
+    pub number: usize,
     pub count: usize,
     pub flaky: usize,
     /// Smallest first.
     pub examples: Vec<Example>,
     /// Of the smallest example.
     pub evidence: Vec<String>,
+    /// Of the smallest example, unless the group is no finding.
+    pub excerpt: Option<Excerpt>,
 }
 
 /// Names a result, in text that is safe to print.
@@ -130,11 +135,31 @@ impl Summary {
         self.groups.values().filter(|it| it.key.category == category).map(|it| it.count).sum()
     }
 
+    /// How many results have one of [`category::tags`].
+    pub(crate) fn tagged(&self, tag: &str) -> usize {
+        self.tags.get(tag).copied().unwrap_or(0)
+    }
+
+    /// Every group, in the order in which they are shown.
+    pub(crate) fn all_groups(&self) -> impl Iterator<Item = &Group> {
+        Category::GROUPED.into_iter().flat_map(|category| self.groups(category))
+    }
+
+    /// The index's filters that show just this group. Tomorrow it may be under another heading, so
+    /// they name one only where they must.
+    pub(crate) fn filters_for(&self, key: &GroupKey) -> String {
+        let is_under = |category| self.groups.contains_key(&GroupKey { category, ..key.clone() });
+        match Category::GROUPED.into_iter().filter(|&it| is_under(it)).count() {
+            1 => format!("cause={}", key.id()),
+            _ => format!("cause={}&section={}", key.id(), key.category.word(&self.run)),
+        }
+    }
+
     /// The worst verdict first, and within it the most frequent cause.
     pub(crate) fn groups(&self, category: Category) -> Vec<&Group> {
         let mut groups: Vec<_> =
             self.groups.values().filter(|it| it.key.category == category).collect();
-        groups.sort_by_key(|group| (group.key.verdict, std::cmp::Reverse(group.count), group.id));
+        groups.sort_by_key(|group| (group.key.verdict, std::cmp::Reverse(group.count), group.number));
         groups
     }
 
@@ -144,7 +169,7 @@ impl Summary {
         tried.filter(|fault| !self.faults_seen.contains(&fault.id)).collect()
     }
 
-    /// Counts a result, and returns the id of its group.
+    /// Counts a result, and returns the number of its group.
     pub(crate) fn record(&mut self, outcome: &Outcome) -> Option<usize> {
         *self
             .passes
@@ -155,10 +180,10 @@ impl Summary {
         self.explanation.iter_mut().for_each(|it| it.record(outcome));
         *self.verdicts.entry(outcome.verdict).or_default() += 1;
         self.proved += usize::from(outcome.proved == Some(true));
-        // A result from before there were proofs does not say whether it changed.
-        if outcome.proved.is_some()
-            || outcome.llc_hash.is_some() && outcome.llc_hash != outcome.input_hash
-        {
+        for tag in category::tags(outcome, &self.run) {
+            *self.tags.entry(tag).or_default() += 1;
+        }
+        if category::is_changed(outcome) {
             *self.checked.entry(outcome.checked).or_default() += 1;
         }
         for key in &outcome.left_out {
@@ -215,7 +240,7 @@ impl Summary {
     fn record_wrong_program(&mut self, outcome: &Outcome) {
         let is_users = !self.run.bundled && CaseKind::is_program(&outcome.file);
         if let Some(llc) = self.run.llc.as_ref().filter(|_| is_users && self.explanation.is_none())
-            && Category::of(outcome, &self.run) == Category::Known
+            && Category::of(outcome, &self.run).is_known()
         {
             self.wrong_programs.insert(outcome.file.clone());
             self.to_explain.get_or_insert_with(|| commands::explain(outcome, &self.run, llc));
@@ -223,9 +248,9 @@ impl Summary {
     }
 
     fn record_in_group(&mut self, key: GroupKey, outcome: &Outcome) -> usize {
-        let id = self.groups.len();
-        let (count, flaky, examples, evidence) = Default::default();
-        let first = Group { key: key.clone(), id, count, flaky, examples, evidence };
+        let number = self.groups.len();
+        let (count, flaky, examples, evidence, excerpt) = Default::default();
+        let first = Group { key: key.clone(), number, count, flaky, examples, evidence, excerpt };
         let group = self.groups.entry(key).or_insert(first);
         group.count += 1;
         group.flaky += usize::from(outcome.flaky);
@@ -237,8 +262,10 @@ impl Summary {
             && keep_least(&mut group.examples, example, MAX_EXAMPLES, size) == 0
         {
             group.evidence = evidence::lines(outcome, &self.run);
+            let is_finding = group.key.category != Category::Equivalent;
+            group.excerpt = is_finding.then(|| Excerpt::of(outcome, &self.run));
         }
-        group.id
+        group.number
     }
 }
 
@@ -269,7 +296,7 @@ impl GroupKey {
                 key.verdict = change.verdict_before?;
                 key.cause = change.cause_before.clone().unwrap_or_default();
             }
-            Category::Known => {
+            Category::Known | Category::Worse => {
                 let listed =
                     run.known_faults.iter().find(|it| Some(&it.id) == outcome.known.as_ref());
                 key.cause = listed.map_or(key.cause, |fault| fault.cause.clone());
@@ -278,8 +305,7 @@ impl GroupKey {
             _ if outcome.lacks_only_proof(run) && !lost_fold(outcome) => {
                 key.cause = outcome.cause_of_no_proof()
             }
-            // A worse verdict speaks for itself.
-            _ if lost_fold(outcome) && outcome.verdict >= Verdict::Differs => {
+            _ if category::only_lost_fold(outcome) => {
                 (key.verdict, key.lost_fold) = (Verdict::Equivalent, true);
                 key.cause = outcome.movement().unwrap_or_else(|| "llc folds less".to_owned());
             }
@@ -289,6 +315,18 @@ impl GroupKey {
         Some(key)
     }
 
+    /// The same in every run. It begins with the cause's words, so that an address still names a
+    /// cause that is gone.
+    pub(crate) fn id(&self) -> String {
+        let (label, what) = (self.label(), self.known.as_ref().unwrap_or(&self.cause));
+        let blame = self.blame.map_or(String::new(), |blame| blame.to_string());
+        let hash = xxh3_64([&*self.pass, &label, &blame, what].join("\0").as_bytes());
+        let text = format!("{label} {what}");
+        let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).take(8).collect();
+        format!("{}-{:010x}", words.join("-"), hash >> 24)
+    }
+
     pub(crate) fn label(&self) -> String {
         if self.lost_fold { "lost fold".to_owned() } else { self.verdict.to_string() }
     }
@@ -296,15 +334,20 @@ impl GroupKey {
 
 impl Example {
     fn of(outcome: &Outcome) -> Self {
-        let input = outcome.text(Side::Input);
-        let count = || input.map(|text| Listing::new(&text.normalized).instructions().count());
         Self {
             pass: plain::line(&outcome.pass),
             function: outcome.title(),
             file: plain::line(&outcome.file),
             target: plain::line(&outcome.target),
             page: page_name(outcome),
-            instructions: outcome.counts.map(|counts| counts.input as usize).or_else(count),
+            instructions: input_length(outcome),
         }
     }
+}
+
+/// In instructions.
+pub(crate) fn input_length(outcome: &Outcome) -> Option<usize> {
+    let input = outcome.text(Side::Input);
+    let count = || input.map(|text| Listing::new(&text.normalized).instructions().count());
+    outcome.counts.map(|counts| counts.input as usize).or_else(count)
 }

@@ -34,7 +34,7 @@ impl Summary {
 }
 
 fn write(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
-    for category in [Category::Unchanged, Category::Known, Category::Fixed] {
+    for category in [Category::Unchanged, Category::Known, Category::Fixed, Category::Worse] {
         write_section(summary, category, out)?;
     }
     write_moved(summary, out)?;

@@ -76,7 +76,8 @@ pub(crate) fn headline(summary: &Summary) -> String {
     };
     let others = [
         (summary.count(Category::Fixed), "fixed"),
-        (summary.count(Category::Known), "known"),
+        (summary.tagged("known"), "known"),
+        (summary.count(Category::Worse), "of those worse"),
         (summary.count(Category::Unchanged), "unchanged"),
         (summary.moved, "moved"),
     ];
@@ -161,8 +162,9 @@ pub(crate) fn changes(outcome: &Outcome) -> Vec<String> {
     if change.added {
         lines.push("The baseline does not have this function.".to_owned());
     }
+    let cause = change.cause_before.as_ref().map_or(String::new(), |cause| format!(": {cause}"));
     lines.extend(
-        change.verdict_before.map(|verdict| format!("The baseline's verdict was {verdict}.")),
+        change.verdict_before.map(|verdict| format!("The baseline's verdict was {verdict}{cause}.")),
     );
     if change.relowered {
         lines.push("The IR is unchanged, but llc's earlier passes lower it differently.".into());

@@ -16,8 +16,10 @@ use crate::{Summary, html, junit, markdown};
 
 /// A larger run keeps no text and no page for a routine result: they would dwarf the findings.
 const SMALL_RUN: usize = 2000;
-/// Nor does any run, for an input of more bytes than this.
+/// Nor for an input of more bytes than this,
 const SMALL_FUNCTION: usize = 32 * 1024;
+/// unless `--filter` picked at most so many results.
+const PICKED: usize = 200;
 
 /// Collects a run's results from any thread, and publishes the report when the run is over.
 pub struct Writer {
@@ -45,7 +47,8 @@ impl Writer {
         let mut spool = self.spool.lock().unwrap_or_else(PoisonError::into_inner);
         let run_size = spool.count() + outcomes.len();
         for mut outcome in outcomes {
-            drop_routine_texts(&mut outcome, run_size);
+            // Whether the run has a filter is known only at its end.
+            drop_routine_texts(&mut outcome, run_size, true);
             spool.push(&outcome).with_context(|| cannot_write(self.folder.path()))?;
         }
         Ok(())
@@ -83,7 +86,8 @@ fn render(staging: &Staging, spool: &Spool, run: &Run, base: Option<&Baseline>) 
     let mut summary = Summary::new(run.clone(), staging.destination());
     let mut json = Encoder::new(staging.create(folder::RESULTS)?, run)?;
     let mut index = html::Index::new(staging.deferred()?);
-    let mut junit = junit::Junit::new(staging.deferred()?);
+    let mut junit = junit::Junit::new(staging.deferred()?, staging.deferred()?);
+    let mut walk = html::Walk::default();
     let write_page = |outcome: &Outcome| match page_name(outcome) {
         Some(name) => staging.write_page(&name, &html::page(outcome, run)?),
         None => Ok(()),
@@ -92,7 +96,7 @@ fn render(staging: &Staging, spool: &Spool, run: &Run, base: Option<&Baseline>) 
     // Only a baseline can make a routine result worth its texts.
     let trim = |outcome: &mut Outcome| {
         if base.is_none() {
-            drop_routine_texts(outcome, spool.count());
+            drop_routine_texts(outcome, spool.count(), run.filter.is_some());
         }
     };
     // The bridge pulls a batch only when a thread is free, so few are in memory at once.
@@ -103,17 +107,19 @@ fn render(staging: &Staging, spool: &Spool, run: &Run, base: Option<&Baseline>) 
             baseline.compare(&mut batch, run)?;
         }
         for outcome in &mut batch {
-            drop_routine_texts(outcome, spool.count());
+            drop_routine_texts(outcome, spool.count(), run.filter.is_some());
             json.push(outcome)?;
         }
         summary.batches += 1;
         let groups: Vec<_> = batch.iter().map(|outcome| summary.record(outcome)).collect();
         index.push(&batch, &groups, run)?;
+        walk.push(&batch, &groups);
         junit.push(&batch, run)?;
         Ok(batch)
     });
     batches.par_bridge().try_for_each(|batch| batch?.par_iter().try_for_each(write_page))?;
 
+    walk.finish(&summary, staging)?;
     folder::close(json.finish()?)?;
     folder::close(index.finish(&summary, staging.create(folder::INDEX)?)?)?;
     folder::close(junit.finish(run, staging.create(folder::JUNIT)?)?)?;
@@ -122,10 +128,12 @@ fn render(staging: &Staging, spool: &Spool, run: &Run, base: Option<&Baseline>) 
 }
 
 /// The rule depends only on the size of the whole run, so merged shards agree with a single run.
-fn drop_routine_texts(outcome: &mut Outcome, run_size: usize) {
+fn drop_routine_texts(outcome: &mut Outcome, run_size: usize, has_filter: bool) {
     let changed = outcome.change.as_ref().is_some_and(|it| it.moved || it.status == Status::Fixed);
     let input = outcome.text(Side::Input);
-    let large = run_size > SMALL_RUN || input.is_some_and(|text| text.raw.len() > SMALL_FUNCTION);
+    let is_picked = has_filter && run_size <= PICKED;
+    let is_long = input.is_some_and(|text| text.raw.len() > SMALL_FUNCTION);
+    let large = run_size > SMALL_RUN || is_long && !is_picked;
     if outcome.is_routine() && !changed && large {
         (outcome.texts, outcome.queries) = Default::default();
     }

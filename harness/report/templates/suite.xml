@@ -1,14 +1,4 @@
 
-  <testsuite name="{{ name }}" tests="{{ tests.len() }}" failures="{{ failures }}" errors="0" skipped="{{ skipped }}">
-    {%- for test in tests %}
-    <testcase classname="{{ name }}" name="{{ test.name }}"
-      {%- if let Some(finding) = test.finding %}>
-      {%- if finding.fails %}
-      <failure type="{{ finding.label }}" message="{{ finding.message }}">{{ finding.details }}</failure>
-      {%- else %}
-      <skipped message="{{ finding.message }}"/>
-      {%- endif %}
-    </testcase>
-      {%- else %}/>{% endif %}
-    {%- endfor %}
+  <testsuite name="{{ name }}" tests="{{ counts.tests }}" failures="{{ counts.failures }}" errors="0" skipped="{{ counts.skipped }}">
+    {{- tests|safe }}
   </testsuite>

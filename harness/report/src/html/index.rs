@@ -2,24 +2,19 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
 use askama::Template;
 use difftest_results::{Checked, Outcome, Run, Verdict};
 use difftest_system::plain;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::pipeline;
-use crate::category::{self, Category};
+use super::overview::Overview;
 use crate::folder::Deferred;
 use crate::page_name::page_name;
-use crate::summary::Group;
-use crate::{Summary, wording};
-
-/// Of each table in the overview. The table of all functions has the rest.
-const MAX_ROWS: usize = 200;
+use crate::summary::{Group, input_length};
+use crate::{Summary, category, commands};
 
 pub(crate) struct Index {
     batches: Deferred,
@@ -31,32 +26,15 @@ pub(crate) struct Index {
 struct Kind {
     pass: String,
     verdict: Verdict,
+    /// Whether to lead with that, and not with the verdict.
+    lost: bool,
     blame: String,
-    checked: Checked,
+    /// A function that nothing changed has neither of these.
+    checked: Option<Checked>,
+    proof: Option<&'static str>,
     tag: Vec<&'static str>,
-    cause: String,
-    rank: u8,
-}
-
-#[derive(Template)]
-#[template(path = "index.html")]
-struct Overview<'a> {
-    summary: &'a Summary,
-    headline: String,
-    subject: String,
-    started: String,
-    remarks: Vec<String>,
-    sections: Vec<Section<'a>>,
-    /// Markup, which only `explain` has.
-    pipeline: String,
-}
-
-struct Section<'a> {
-    heading: &'static str,
-    size: String,
-    open: bool,
-    groups: Vec<&'a Group>,
-    hidden: usize,
+    known: Option<String>,
+    group: Option<usize>,
 }
 
 impl Index {
@@ -76,10 +54,14 @@ impl Index {
         let row = |(outcome, &group): (&Outcome, &Option<usize>)| {
             let next = self.kinds.len();
             let kind = *self.kinds.entry(Kind::of(outcome, group, run)).or_insert(next);
-            (outcome.title(), kind, lengths(outcome), page_name(outcome))
+            let (title, page) = (outcome.title(), page_name(outcome));
+            let filter = if page.is_none() { unusual_filter(outcome, &title) } else { None };
+            (title, kind, lengths(outcome), input_length(outcome), page, filter)
         };
         let rows: Vec<_> = batch.iter().zip(groups).map(row).collect();
-        let batch = json!([plain::line(&batch[0].file), plain::line(&batch[0].target), rows]);
+        let Outcome { file, target, .. } = &batch[0];
+        let command = commands::for_file(file, run).map(|it| plain::escaped(&it));
+        let batch = (plain::line(file), plain::line(target), command, rows);
         Ok(write_data(&mut self.batches.0, &batch)?)
     }
 
@@ -91,6 +73,9 @@ impl Index {
         let mut kinds: Vec<_> = self.kinds.into_iter().collect();
         kinds.sort_by_key(|&(_, number)| number);
         write_data(&mut out, &kinds.iter().map(|(kind, _)| kind).collect::<Vec<_>>())?;
+        out.write_all(b",\n\"causes\":")?;
+        let causes: Vec<_> = summary.all_groups().map(|group| cause(group, summary)).collect();
+        write_data(&mut out, &causes)?;
         out.write_all(b"}</script>\n</body>\n</html>\n")?;
         Ok(out)
     }
@@ -99,6 +84,22 @@ impl Index {
 /// Without a `<`, nothing can end the script element that holds it.
 fn write_data(out: &mut impl Write, data: &impl Serialize) -> io::Result<()> {
     out.write_all(serde_json::to_string(data)?.replace('<', "\\u003c").as_bytes())
+}
+
+fn cause(Group { key, number, .. }: &Group, summary: &Summary) -> Value {
+    json!({
+        "group": number,
+        "id": key.id(),
+        "section": key.category.word(&summary.run),
+        "label": key.label(),
+        "text": summary.with_pass(&key.pass, &key.cause),
+    })
+}
+
+/// The script writes the filter for a name that needs no escaping, which keeps a large index small.
+fn unusual_filter(outcome: &Outcome, title: &str) -> Option<String> {
+    let is_plain = title.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    (!is_plain).then(|| plain::escaped(&commands::filter(&outcome.function)))
 }
 
 fn lengths(outcome: &Outcome) -> String {
@@ -111,47 +112,18 @@ fn lengths(outcome: &Outcome) -> String {
 
 impl Kind {
     fn of(outcome: &Outcome, group: Option<usize>, run: &Run) -> Self {
+        let is_changed = category::is_changed(outcome);
+        let proof = if outcome.proved == Some(true) { "proved" } else { "not proved" };
         Self {
             pass: plain::line(&outcome.pass),
             verdict: outcome.verdict,
+            lost: category::only_lost_fold(outcome),
             blame: outcome.blame.map_or(String::new(), |blame| blame.to_string()),
-            checked: outcome.checked,
+            checked: is_changed.then_some(outcome.checked),
+            proof: is_changed.then_some(proof),
             tag: category::tags(outcome, run),
-            cause: group.map_or(String::new(), |id| id.to_string()),
-            rank: (Category::of(outcome, run) as u8) << 4 | outcome.verdict as u8,
+            known: outcome.known.as_deref().map(plain::line),
+            group,
         }
-    }
-}
-
-impl<'a> Overview<'a> {
-    fn of(summary: &'a Summary) -> Result<Self> {
-        let started = UNIX_EPOCH + Duration::from_secs(summary.run.started.min(u32::MAX.into()));
-        let started = humantime::format_rfc3339_seconds(started).to_string();
-        let pipeline = summary.explanation.as_ref().map(|it| pipeline::render(it, &summary.run));
-        Ok(Self {
-            pipeline: pipeline.transpose()?.unwrap_or_default(),
-            summary,
-            headline: wording::headline(summary),
-            subject: wording::subject(&summary.run),
-            started: started.replace('T', " ").replace('Z', " UTC"),
-            remarks: wording::remarks(summary),
-            sections: Category::GROUPED.iter().filter_map(|&it| Section::of(summary, it)).collect(),
-        })
-    }
-}
-
-impl<'a> Section<'a> {
-    fn of(summary: &'a Summary, category: Category) -> Option<Self> {
-        let mut groups = summary.groups(category);
-        let causes = groups.len();
-        groups.truncate(MAX_ROWS);
-        let functions = wording::count(summary.count(category), "function");
-        (causes > 0).then(|| Self {
-            heading: category.heading(&summary.run),
-            size: format!("{functions}, {}", wording::count(causes, "cause")),
-            open: matches!(category, Category::Failing | Category::Fixed),
-            hidden: causes - groups.len(),
-            groups,
-        })
     }
 }

@@ -6,6 +6,7 @@ use difftest_results::{Outcome, Run};
 use difftest_system::plain;
 
 use super::side_by_side::Views;
+use super::{markup, walk};
 use crate::{category, commands, evidence, wording};
 
 const MAX_PROBLEMS: usize = 10;
@@ -27,8 +28,8 @@ pub(crate) fn page(outcome: &Outcome, run: &Run) -> Result<String> {
 }
 
 fn remarks(outcome: &Outcome, run: &Run) -> Vec<String> {
-    let mut lines: Vec<String> =
-        evidence::reason(outcome).iter().map(|it| wording::sentence(it)).collect();
+    let mut lines = wording::changes(outcome);
+    lines.extend(evidence::reason(outcome).map(|it| wording::sentence(it)));
     match (outcome.proved, &outcome.unproved) {
         (Some(true), _) if outcome.queries.is_empty() => {
             lines.push(
@@ -52,7 +53,6 @@ fn remarks(outcome: &Outcome, run: &Run) -> Vec<String> {
     if outcome.flaky {
         lines.push("Flaky: it did not happen when llc was run again.".to_owned());
     }
-    lines.extend(wording::changes(outcome));
     if !outcome.left_out.is_empty() {
         let keys = outcome.left_out.join(", ");
         lines.push(format!("Left out of llc's input, because it does not know them: {keys}."));
@@ -61,5 +61,5 @@ fn remarks(outcome: &Outcome, run: &Run) -> Vec<String> {
         let names = outcome.unknown.join(", ");
         lines.push(format!("Not in difftest's tables, so only carried through: {names}."));
     }
-    lines.iter().map(|line| plain::escaped(line)).collect()
+    lines
 }

@@ -5,6 +5,7 @@ use askama::Template;
 use difftest_results::Run;
 use difftest_system::plain;
 
+use super::markup;
 use crate::explanation::{Explanation, JudgedStage, Rewrite};
 use crate::page_name::page_name;
 use crate::story::Story;

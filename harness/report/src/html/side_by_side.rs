@@ -2,13 +2,14 @@
 
 use std::fmt::Write;
 
-use askama::filters::{Escaper, Html};
 use difftest_results::align::{Alignment, Form};
 use difftest_results::listing::{Line, Listing, word_ranges};
-use difftest_results::{Outcome, Run, Side, Text, Texts};
+use difftest_results::{Outcome, Run, Text, Texts};
 use difftest_system::plain;
 
-use crate::{evidence, wording};
+use super::column::{Heading, Role};
+use super::markup::{prose, write_text};
+use crate::evidence;
 
 /// Unchanged lines shown on each side of a change.
 const CONTEXT: usize = 3;
@@ -16,7 +17,7 @@ const CONTEXT: usize = 3;
 const MAX_COLLAPSED: usize = 400;
 
 pub(super) struct Views {
-    pub headings: Vec<String>,
+    pub headings: Vec<Heading>,
     /// By the name of the form of the text.
     pub tables: [(&'static str, Vec<Stretch>); 2],
     /// Evidence names registers by the numbers in the raw text.
@@ -29,15 +30,6 @@ pub(super) struct Stretch {
     pub what: &'static str,
     /// Markup.
     pub rows: String,
-}
-
-/// In the order in which they are shown.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Role {
-    Input,
-    Before,
-    Llc,
-    Rust,
 }
 
 /// A message to show at an instruction.
@@ -60,37 +52,19 @@ impl Views {
         let (roles, columns): (Vec<Role>, Vec<&Text>) =
             columns.iter().filter_map(|&(role, text)| Some((role, text.as_ref()?))).unzip();
         let notes = notes(outcome, texts);
+        let wrong: Vec<_> = roles.iter().map(|role| role.is_wrong(outcome)).collect();
+        let heading = |at: usize| roles[at].heading(columns[at], outcome, run);
         let [normalized, raw] = [Form::Normalized, Form::Raw]
-            .map(|form| Table::new(Alignment::new(&columns, form), &roles, &notes));
+            .map(|form| Table::new(Alignment::new(&columns, form), &roles, &wrong, &notes));
         let header_differs = normalized.header_differs();
         (!roles.is_empty()).then(|| Self {
-            headings: raw.shown_columns().into_iter().map(|at| roles[at].heading(run)).collect(),
+            headings: raw.shown_columns().into_iter().map(heading).collect(),
             tables: [
                 ("normalized", normalized.stretches(header_differs)),
                 ("raw", raw.stretches(header_differs)),
             ],
             raw_first: !notes.is_empty(),
         })
-    }
-}
-
-impl Role {
-    fn of(side: Side) -> Self {
-        match side {
-            Side::Input => Self::Input,
-            Side::Llc => Self::Llc,
-            Side::Rust => Self::Rust,
-        }
-    }
-
-    fn heading(self, run: &Run) -> String {
-        let other = run.comparison.as_ref().and_then(|other| other.llc.as_ref());
-        match self {
-            Self::Input => "Input".to_owned(),
-            Self::Before => format!("Baseline: {}", other.map_or("llc".to_owned(), wording::llc)),
-            Self::Llc => run.llc.as_ref().map_or("Output".to_owned(), wording::llc),
-            Self::Rust => "Rust".to_owned(),
-        }
     }
 }
 
@@ -116,6 +90,8 @@ fn notes(outcome: &Outcome, texts: &Texts) -> Vec<Note> {
 struct Table<'a> {
     alignment: Alignment<'a>,
     roles: &'a [Role],
+    /// For each column.
+    wrong: &'a [bool],
     /// Row, column and text.
     notes: Vec<(usize, usize, &'a str)>,
 }
@@ -136,13 +112,13 @@ struct Marks {
 }
 
 impl<'a> Table<'a> {
-    fn new(alignment: Alignment<'a>, roles: &'a [Role], notes: &'a [Note]) -> Self {
+    fn new(alignment: Alignment<'a>, roles: &'a [Role], wrong: &'a [bool], notes: &'a [Note]) -> Self {
         let place = |note: &'a Note| {
             let column = roles.iter().position(|&role| role == note.role)?;
             let (line, _) = alignment.columns[column].instructions().nth(note.instruction)?;
             Some((alignment.row_of(column, line)?, column, note.text.as_str()))
         };
-        Self { notes: notes.iter().filter_map(place).collect(), alignment, roles }
+        Self { notes: notes.iter().filter_map(place).collect(), alignment, roles, wrong }
     }
 
     fn shown_columns(&self) -> Vec<usize> {
@@ -209,11 +185,18 @@ impl<'a> Table<'a> {
         };
         let has_text =
             |&row: &usize| self.any_line(row, |it| !matches!(it.text.trim(), "" | "---" | "..."));
-        let kinds: Vec<_> = (0..rows).filter(has_text).map(|row| (row, kind(row))).collect();
+        // The body is numbered apart, so that its numbers do not depend on a release's header.
+        let mut counts = [0, 0];
+        let numbered = |row| {
+            let count = &mut counts[usize::from(self.in_body(row))];
+            *count += 1;
+            (row, kind(row), *count)
+        };
+        let kinds: Vec<_> = (0..rows).filter(has_text).map(numbered).collect();
         kinds.chunk_by(|a, b| a.1 == b.1).map(|run| self.stretch(run, &marks)).collect()
     }
 
-    fn stretch(&self, run: &[(usize, Kind)], marks: &[Vec<Marks>]) -> Stretch {
+    fn stretch(&self, run: &[(usize, Kind, usize)], marks: &[Vec<Marks>]) -> Stretch {
         let (collapsed, what) = match run[0].1 {
             Kind::Header => (run.len(), "of header"),
             Kind::Unchanged if run.len() > 2 * CONTEXT => (run.len(), "with no change"),
@@ -221,8 +204,9 @@ impl<'a> Table<'a> {
         };
         let mut rows = String::new();
         let columns = self.shown_columns();
-        for &(row, _) in run.iter().filter(|_| collapsed <= MAX_COLLAPSED) {
-            rows += "<tr>";
+        for &(row, _, number) in run.iter().filter(|_| collapsed <= MAX_COLLAPSED) {
+            let prefix = if self.in_body(row) { "" } else { "h" };
+            let _ = write!(rows, "<tr><th><a>{prefix}{number}</a>");
             for &column in &columns {
                 self.write_cell(row, column, &marks[row][column], &mut rows);
             }
@@ -235,12 +219,16 @@ impl<'a> Table<'a> {
         let Some(line) = self.alignment.line(row, column) else {
             return out.push_str("<td class=absent>");
         };
-        *out += if marks.disputed.is_some() { "<td class=disagrees>" } else { "<td>" };
+        *out += match (marks.disputed.is_some(), self.wrong[column]) {
+            (true, true) => "<td class='disagrees wrong'>",
+            (true, false) => "<td class=disagrees>",
+            (false, _) => "<td>",
+        };
         let changed = if self.roles[column] == Role::Input { "del" } else { "ins" };
         write_line(&line, marks, changed, out);
         for (_, _, text) in self.notes.iter().filter(|note| (note.0, note.1) == (row, column)) {
             *out += "<div class=note>";
-            write_text(text, out);
+            *out += &prose(text);
             *out += "</div>";
         }
     }
@@ -278,13 +266,4 @@ fn write_line(line: &Line, marks: &Marks, changed: &'static str, out: &mut Strin
         written = end;
     }
     write_text(&text[written..], out);
-}
-
-fn write_text(text: &str, out: &mut String) {
-    // Writing to a string cannot fail.
-    let _ = if !text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
-        Html.write_escaped_str(out, &plain::escaped(&text.replace('\t', " ")))
-    } else {
-        Html.write_escaped_str(out, text)
-    };
 }
