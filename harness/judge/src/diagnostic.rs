@@ -11,13 +11,16 @@ pub fn render(name: &str, source: &str, error: &ParseError) -> String {
 /// For MIR that llc made of a program. That is in no file, so the place is the function's own.
 pub(crate) fn render_lowered(file: &str, function: &str, mir: &str, error: &ParseError) -> String {
     let names = [format!("@{function}("), format!("@\"{function}\"(")];
-    let defines = |line: &str| line.starts_with("define ") && names.iter().any(|it| line.contains(it));
+    let defines =
+        |line: &str| line.starts_with("define ") && names.iter().any(|it| line.contains(it));
     let program = std::fs::read_to_string(file).unwrap_or_default();
     let line = program.lines().position(defines).map_or(String::new(), |at| format!(":{}", at + 1));
     let start = mir[..error.span.start].rfind('\n').map_or(0, |at| at + 1);
     let text = mir[start..].lines().next().unwrap_or("").trim();
     let message = &error.message;
-    format!("error: {message}\n --> {file}{line}\n  in the MIR that llc makes of {function}:\n  {text}")
+    format!(
+        "error: {message}\n --> {file}{line}\n  in the MIR that llc makes of {function}:\n  {text}"
+    )
 }
 
 /// To standard error, in colour on a terminal.

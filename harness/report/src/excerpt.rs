@@ -55,7 +55,8 @@ fn diff((old_name, old): Named, (new_name, new): Named, outcome: &Outcome) -> Ve
     if !rows.iter().any(|&row| differs(row)) {
         return Vec::new();
     }
-    let quoted = outcome.wrong_instruction().and_then(|it| alignment.columns[0].find_instruction(it));
+    let quoted =
+        outcome.wrong_instruction().and_then(|it| alignment.columns[0].find_instruction(it));
     let wrong_row = quoted.and_then(|line| alignment.row_of(0, line));
 
     let (mut lines, mut wrong_line) = (Vec::new(), 0_usize);

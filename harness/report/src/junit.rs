@@ -82,7 +82,8 @@ impl Junit {
                 whole.push(&test)?;
             }
             let bytes = self.short.bytes + short.tests.len();
-            if let Some(finding) = test.finding.as_mut().filter(|it| it.fails && bytes < MAX_BYTES) {
+            if let Some(finding) = test.finding.as_mut().filter(|it| it.fails && bytes < MAX_BYTES)
+            {
                 if bytes > MAX_DETAILED_BYTES {
                     finding.details.clear();
                 }
@@ -159,7 +160,11 @@ impl Suite<'_> {
 impl Counts {
     fn of(test: &Test) -> Self {
         let fails = test.finding.as_ref().map(|finding| finding.fails);
-        Self { tests: 1, failures: (fails == Some(true)).into(), skipped: (fails == Some(false)).into() }
+        Self {
+            tests: 1,
+            failures: (fails == Some(true)).into(),
+            skipped: (fails == Some(false)).into(),
+        }
     }
 
     fn add(&mut self, other: Self) {

@@ -102,8 +102,11 @@ fn example(summary: &Summary, group: &Group) -> Option<String> {
     let (status, label) = (group.key.category.word(&summary.run), group.key.label());
     let place = [&smallest.function, &smallest.file, &smallest.target];
     let place: Vec<_> = place.into_iter().filter(|it| !it.is_empty()).map(|it| code(it)).collect();
-    let blocks =
-        [("diff", &excerpt.diff[..]), ("text", &group.evidence), ("sh", excerpt.command.as_slice())];
+    let blocks = [
+        ("diff", &excerpt.diff[..]),
+        ("text", &group.evidence),
+        ("sh", excerpt.command.as_slice()),
+    ];
     Some(format!(
         "<details><summary>{status}, <b>{label}</b>: <code>{}</code></summary>\n\n{}\n\n{}</details>\n\n",
         text(&cause(summary, group)),

@@ -54,6 +54,7 @@ pub struct Summary {
     pub(crate) most_moved: Vec<Moved>,
     tags: BTreeMap<&'static str, usize>,
     groups: HashMap<GroupKey, Group>,
+    groups_with_id: HashMap<String, usize>,
     faults_tried: BTreeSet<usize>,
     faults_seen: BTreeSet<String>,
 }
@@ -148,10 +149,10 @@ impl Summary {
     /// The index's filters that show just this group. Tomorrow it may be under another heading, so
     /// they name one only where they must.
     pub(crate) fn filters_for(&self, key: &GroupKey) -> String {
-        let is_under = |category| self.groups.contains_key(&GroupKey { category, ..key.clone() });
-        match Category::GROUPED.into_iter().filter(|&it| is_under(it)).count() {
-            1 => format!("cause={}", key.id()),
-            _ => format!("cause={}&section={}", key.id(), key.category.word(&self.run)),
+        let id = key.id();
+        match self.groups_with_id[&id] {
+            1 => format!("cause={id}"),
+            _ => format!("cause={id}&section={}", key.category.word(&self.run)),
         }
     }
 
@@ -159,7 +160,8 @@ impl Summary {
     pub(crate) fn groups(&self, category: Category) -> Vec<&Group> {
         let mut groups: Vec<_> =
             self.groups.values().filter(|it| it.key.category == category).collect();
-        groups.sort_by_key(|group| (group.key.verdict, std::cmp::Reverse(group.count), group.number));
+        groups
+            .sort_by_key(|group| (group.key.verdict, std::cmp::Reverse(group.count), group.number));
         groups
     }
 
@@ -249,9 +251,11 @@ impl Summary {
 
     fn record_in_group(&mut self, key: GroupKey, outcome: &Outcome) -> usize {
         let number = self.groups.len();
-        let (count, flaky, examples, evidence, excerpt) = Default::default();
-        let first = Group { key: key.clone(), number, count, flaky, examples, evidence, excerpt };
-        let group = self.groups.entry(key).or_insert(first);
+        let group = self.groups.entry(key).or_insert_with_key(|key| {
+            *self.groups_with_id.entry(key.id()).or_default() += 1;
+            let (count, flaky, examples, evidence, excerpt) = Default::default();
+            Group { key: key.clone(), number, count, flaky, examples, evidence, excerpt }
+        });
         group.count += 1;
         group.flaky += usize::from(outcome.flaky);
         let size = |example: &Example| example.instructions.unwrap_or(usize::MAX);
@@ -319,7 +323,9 @@ impl GroupKey {
     /// cause that is gone.
     pub(crate) fn id(&self) -> String {
         let (label, what) = (self.label(), self.known.as_ref().unwrap_or(&self.cause));
-        let blame = self.blame.map_or(String::new(), |blame| blame.to_string());
+        // A fixed finding no longer has its blame, which was nearly always llc's.
+        let blame = self.blame.filter(|&it| it != Blame::Llc);
+        let blame = blame.map_or(String::new(), |blame| blame.to_string());
         let hash = xxh3_64([&*self.pass, &label, &blame, what].join("\0").as_bytes());
         let text = format!("{label} {what}");
         let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');

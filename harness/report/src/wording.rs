@@ -164,7 +164,9 @@ pub(crate) fn changes(outcome: &Outcome) -> Vec<String> {
     }
     let cause = change.cause_before.as_ref().map_or(String::new(), |cause| format!(": {cause}"));
     lines.extend(
-        change.verdict_before.map(|verdict| format!("The baseline's verdict was {verdict}{cause}.")),
+        change
+            .verdict_before
+            .map(|verdict| format!("The baseline's verdict was {verdict}{cause}.")),
     );
     if change.relowered {
         lines.push("The IR is unchanged, but llc's earlier passes lower it differently.".into());

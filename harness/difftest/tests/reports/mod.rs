@@ -3,7 +3,10 @@
 mod baseline;
 mod browser;
 mod folder;
+mod for_ci;
+mod index;
 mod merge;
+mod page;
 mod runs;
 mod views;
 
@@ -22,14 +25,18 @@ fn text(body: &str) -> Value {
 
 /// A result whose output is folded, with `fields` in place of the usual ones.
 fn row(function: &str, verdict: &str, fields: Value) -> Value {
-    let mut row = json!({
+    let row = json!({
         "file": "a.mir", "target": "-mcpu=gfx900", "function": function, "verdict": verdict,
         "blame": null, "checked": "full", "input_hash": "input", "llc_hash": "folded",
         "counts": { "input": 3, "llc": 2, "folded": 2 },
         "texts": { "input": text(INPUT), "llc": text(FOLDED), "rust": text(FOLDED) },
     });
-    row.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
-    row
+    with(row, fields)
+}
+
+fn with(mut object: Value, fields: Value) -> Value {
+    object.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    object
 }
 
 fn matching(function: &str) -> Value {
@@ -46,8 +53,8 @@ fn invalid(function: &str, message: &str) -> Value {
 impl Sandbox {
     /// Writes `DIR/results.json`, with `fields` added to the description of its run.
     fn store(&self, dir: &str, fields: Value, rows: &[Value]) {
-        let mut run = json!({ "llc": { "name": "llc", "path": "/bin/llc", "version": "22.1.8" } });
-        run.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        let run = json!({ "llc": { "name": "llc", "path": "/bin/llc", "version": "22.1.8" } });
+        let run = with(run, fields);
         let content = format!(r#"{{"schema":1,"run":{run},"results":{}}}"#, json!(rows));
         self.write(&format!("{dir}/results.json"), content);
     }
@@ -56,6 +63,14 @@ impl Sandbox {
     fn render(&self, rows: &[Value]) -> Ran {
         self.store("in", json!({}), rows);
         self.difftest(["merge", "in", "--out", "out"])
+    }
+
+    /// Runs a command from a page in a shell.
+    fn paste(&self, command: &str) -> Ran {
+        let script = format!("difftest() {{ \"$0\" \"$@\"; }}; {command}");
+        let mut shell = std::process::Command::new("bash");
+        shell.args(["-c", &script, env!("CARGO_BIN_EXE_difftest")]).current_dir(self.path("."));
+        Ran::of(&mut shell).exits(0)
     }
 
     fn list(&self, dir: &str) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! Reports of real runs.
 
+use super::browser::Browser;
 use super::*;
 use crate::support::{RUN_LINE, folding_function, llc, repository};
 
@@ -28,7 +29,7 @@ fn against_a_baseline_only_an_llc_that_stops_folding_fails() {
     run(&sandbox, &llc_that_skips_the_pass(&sandbox), "--out out --baseline before/results.json")
         .exits(1)
         .says("first: 3 → 4 instructions (+1), lost fold");
-    assert_has(&sandbox.read(&sandbox.page("first")), "<th>Baseline: llc 22.");
+    assert_has(&sandbox.read(&sandbox.page("first")), "<strong>Baseline: llc 22.");
 }
 
 #[test]
@@ -64,16 +65,9 @@ fn the_commands_on_a_page_run_as_pasted() {
     let functions = folding_function("f.1", 1) + &folding_function("fx1", 2);
     sandbox.write("cases/it's $(a) café.mir", format!("{RUN_LINE}{functions}"));
     run(&sandbox, &llc(), "--out out").exits(0);
-    let commands =
-        super::browser::browse(&sandbox, &sandbox.page("f_1"), "return seen('.commands code');");
-    let paste = |command: &Value| {
-        let script = format!("difftest() {{ \"$0\" \"$@\"; }}; {}", command.as_str().unwrap());
-        let mut shell = std::process::Command::new("bash");
-        shell.args(["-c", &script, env!("CARGO_BIN_EXE_difftest")]).current_dir(sandbox.path("."));
-        Ran::of(&mut shell).exits(0)
-    };
-    paste(&commands[0]).says(": 1 match");
-    paste(&commands[1]).says("V_XOR_B32_e64 1,");
+    let mut browser = Browser::at(&sandbox, &sandbox.page("f_1"));
+    sandbox.paste(&browser.text("seen('.commands code')[0]")).says(": 1 match");
+    sandbox.paste(&browser.text("seen('.commands code')[1]")).says("V_XOR_B32_e64 1,");
 }
 
 /// Never regenerate the fixture: it stands for the files that users have kept.

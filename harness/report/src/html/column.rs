@@ -51,9 +51,10 @@ impl Role {
                 let llc = other.map_or("llc".to_owned(), wording::llc);
                 (format!("Baseline: {llc}"), "the output to compare with")
             }
-            Self::Llc => {
-                (run.llc.as_ref().map_or("Output".to_owned(), wording::llc), "the output under test")
-            }
+            Self::Llc => (
+                run.llc.as_ref().map_or("Output".to_owned(), wording::llc),
+                "the output under test",
+            ),
             Self::Rust => ("Rust".to_owned(), "difftest's own version of the pass"),
         };
         let text = text.raw.lines().map(|line| plain::escaped(line) + "\n").collect();

@@ -82,7 +82,7 @@ fn tiles(summary: &Summary) -> Vec<Tile> {
         ("known", "quiet", "listed faults", false),
         ("unchanged", "quiet", "the baseline's findings", false),
     ];
-    let tile = |(tag, tone, about, shows_zero)| match summary.tagged(tag) {
+    let tile = |(tag, tone, about, shows_zero): (_, _, _, bool)| match summary.tagged(tag) {
         0 if !shows_zero => None,
         count => Some(Tile { tag, count, tone: if count == 0 { "quiet" } else { tone }, about }),
     };

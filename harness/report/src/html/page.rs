@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use askama::Template;
-use difftest_results::{Outcome, Run};
+use difftest_results::{Outcome, Run, Verdict};
 use difftest_system::plain;
 
 use super::side_by_side::Views;
@@ -29,19 +29,11 @@ pub(crate) fn page(outcome: &Outcome, run: &Run) -> Result<String> {
 
 fn remarks(outcome: &Outcome, run: &Run) -> Vec<String> {
     let mut lines = wording::changes(outcome);
-    lines.extend(evidence::reason(outcome).map(|it| wording::sentence(it)));
-    match (outcome.proved, &outcome.unproved) {
-        (Some(true), _) if outcome.queries.is_empty() => {
-            lines.push(
-                "Proved: the input and the output simplify to the same expressions.".to_owned(),
-            );
-        }
-        (Some(true), _) => lines.push("Proved, with the solver's help.".to_owned()),
-        (_, Some(why)) if Some(why) != outcome.reason.as_ref() => {
-            lines.push(format!("Not proved: {why}."))
-        }
-        _ => {}
-    }
+    let proof = proof(outcome);
+    let is_repeated = |reason: &str| proof.as_ref().is_some_and(|proof| proof.contains(reason));
+    lines.extend(
+        evidence::reason(outcome).filter(|it| !is_repeated(it)).map(|it| wording::sentence(it)),
+    );
     if let Some(id) = &outcome.known {
         let fault = run.known_faults.iter().find(|fault| fault.id == *id);
         lines.push(format!("Known fault {id}: {}", fault.map_or("", |fault| &fault.cause)));
@@ -61,5 +53,28 @@ fn remarks(outcome: &Outcome, run: &Run) -> Vec<String> {
         let names = outcome.unknown.join(", ");
         lines.push(format!("Not in difftest's tables, so only carried through: {names}."));
     }
+    lines.extend(proof);
     lines
+}
+
+/// None where no output came to be compared.
+fn proof(outcome: &Outcome) -> Option<String> {
+    let verdict = outcome.verdict;
+    let why_not = match outcome.proved {
+        Some(true) => {
+            let how = if outcome.queries.is_empty() { "" } else { ", with the solver's help" };
+            return Some(format!("Proved{how}: the change keeps the behaviour in every state."));
+        }
+        _ if !category::is_changed(outcome) => {
+            let sentence = "The pass changed nothing, so there is nothing to prove.";
+            return (outcome.llc_hash.is_some() && outcome.is_untouched()).then(|| sentence.into());
+        }
+        _ if verdict < Verdict::Differs => format!("its verdict is {verdict}"),
+        Some(false) => {
+            let why = outcome.unproved.as_ref().or(outcome.reason.as_ref());
+            why.map_or("the prover did not run".to_owned(), String::clone)
+        }
+        None => "this result is from before difftest made proofs".to_owned(),
+    };
+    Some(wording::sentence(&format!("Not proved: {why_not}")))
 }

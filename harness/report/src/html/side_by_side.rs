@@ -112,7 +112,12 @@ struct Marks {
 }
 
 impl<'a> Table<'a> {
-    fn new(alignment: Alignment<'a>, roles: &'a [Role], wrong: &'a [bool], notes: &'a [Note]) -> Self {
+    fn new(
+        alignment: Alignment<'a>,
+        roles: &'a [Role],
+        wrong: &'a [bool],
+        notes: &'a [Note],
+    ) -> Self {
         let place = |note: &'a Note| {
             let column = roles.iter().position(|&role| role == note.role)?;
             let (line, _) = alignment.columns[column].instructions().nth(note.instruction)?;
