@@ -1,6 +1,6 @@
 //! A bad case is one row. A run that cannot be made exits 2 and says what to do.
 
-use crate::support::{RUN_LINE, Sandbox, folding_function, function};
+use crate::support::{RUN_LINE, Sandbox, folding_function, function, llc};
 
 #[test]
 fn a_malformed_function_is_rejected_and_its_neighbours_are_judged() {
@@ -112,5 +112,25 @@ fn an_llc_that_does_not_work_is_never_replaced_by_another() {
         (&sandbox.script("silent", ""), "names no LLVM version"),
     ] {
         sandbox.run_with(llc, "a.mir").exits(2).says(message);
+    }
+}
+
+#[test]
+fn an_error_in_an_ir_case_is_at_a_line_of_that_file() {
+    let sandbox = Sandbox::new();
+    let start = "; RUN: llc -mtriple=amdgcn -mcpu=gfx900 < %s\n\ndefine i32 @f(i32 %x) {";
+    sandbox.write("typo.ll", format!("{start}\n %y = xor i32 %x, %z\n ret i32 %y\n}}\n"));
+    sandbox.write("sound.ll", format!("{start}\n %y = xor i32 %x, 1000\n ret i32 %y\n}}\n"));
+    let garbling = format!(r#"'{}' "$@" | sed 's/V_XOR_B32_e64 /&= /'"#, llc());
+    let garbling =
+        format!(r#"case "$*" in *-run-pass=*) exec '{}' "$@" ;; esac; {garbling}"#, llc());
+    let garbling = sandbox.script("llc", &garbling);
+    for pass in ["si-fold-operands", "machine-cse"] {
+        sandbox.run(&format!("typo.ll --pass {pass}")).exits(1).says("typo.ll:4:19: error");
+        sandbox
+            .run_with(&garbling, &format!("sound.ll --pass {pass}"))
+            .exits(1)
+            .says("--> sound.ll:3\n")
+            .says("V_XOR_B32_e64 = ");
     }
 }

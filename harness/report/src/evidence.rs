@@ -26,7 +26,7 @@ pub(crate) fn reason(outcome: &Outcome) -> Option<&String> {
     outcome
         .reason
         .as_ref()
-        .filter(|&reason| outcome.problems.iter().all(|it| it.message != *reason))
+        .filter(|&reason| outcome.problems.iter().all(|it| !it.message.starts_with(reason)))
 }
 
 pub(crate) fn side_name(side: Side, run: &Run) -> &'static str {

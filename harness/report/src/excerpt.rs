@@ -1,6 +1,7 @@
 //! The few lines that show one result to a reader who does not have its page.
 
 use difftest_results::align::{Alignment, Form};
+use difftest_results::listing::Listing;
 use difftest_results::{Blame, Outcome, Run, Side, Text};
 use difftest_system::plain;
 
@@ -11,7 +12,7 @@ const CONTEXT: usize = 2;
 const MAX_LINES: usize = 24;
 
 pub(crate) struct Excerpt {
-    /// As a unified diff has them. Empty if there are no two texts, or their bodies agree.
+    /// As a unified diff has them. Without two bodies that differ, as after a crash, the input's.
     pub diff: Vec<String>,
     pub command: Option<String>,
 }
@@ -23,10 +24,19 @@ impl Excerpt {
         let mut diffs = pairs(outcome, run).map(|(old, new)| diff(old, new, outcome));
         let command = commands::for_outcome(outcome, run).into_iter().next();
         Self {
-            diff: diffs.find(|lines| !lines.is_empty()).unwrap_or_default(),
+            diff: diffs.find(|lines| !lines.is_empty()).unwrap_or_else(|| input(outcome)),
             command: command.map(|it| plain::escaped(&it.text)),
         }
     }
+}
+
+fn input(outcome: &Outcome) -> Vec<String> {
+    let listing = Listing::new(outcome.text(Side::Input).map_or("", |text| &text.raw));
+    let body = listing.lines.iter().filter(|line| line.in_body && !line.text.trim().is_empty());
+    let mut lines = body.map(|line| plain::line(&format!("  {}", line.text.trim())));
+    let mut shown: Vec<_> = lines.by_ref().take(MAX_LINES).collect();
+    shown.extend(lines.next().map(|_| "@@ its page has the rest".to_owned()));
+    shown
 }
 
 /// The texts to compare, the most telling first.

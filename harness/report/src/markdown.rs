@@ -93,11 +93,19 @@ fn examples(summary: &Summary, room: usize) -> String {
     if groups.is_empty() {
         return String::new();
     }
-    let examples = groups.iter().filter_map(|group| example(summary, group));
-    format!("### Smallest examples\n\n{}", fitting(examples, room, groups.len(), "more example"))
+    // An example for every cause is worth more than the evidence for the last of them.
+    let render = |is_brief| groups.iter().filter_map(move |it| example(summary, it, is_brief));
+    let mut examples: Vec<_> = render(true).collect();
+    let mut spare = room.saturating_sub(examples.iter().map(String::len).sum());
+    for (brief, whole) in examples.iter_mut().zip(render(false)) {
+        let Some(left) = spare.checked_sub(whole.len() - brief.len()) else { break };
+        (*brief, spare) = (whole, left);
+    }
+    let list = fitting(examples.into_iter(), room, groups.len(), "more example");
+    format!("### Smallest examples\n\n{list}")
 }
 
-fn example(summary: &Summary, group: &Group) -> Option<String> {
+fn example(summary: &Summary, group: &Group, is_brief: bool) -> Option<String> {
     let (excerpt, smallest) = (group.excerpt.as_ref()?, &group.examples[0]);
     let (status, label) = (group.key.category.word(&summary.run), group.key.label());
     let place = [&smallest.function, &smallest.file, &smallest.target];
@@ -107,19 +115,20 @@ fn example(summary: &Summary, group: &Group) -> Option<String> {
         ("text", &group.evidence),
         ("sh", excerpt.command.as_slice()),
     ];
+    let blocks = blocks
+        .into_iter()
+        .filter(|it| !it.1.is_empty())
+        .map(|(language, lines)| fenced(language, lines));
     Some(format!(
         "<details><summary>{status}, <b>{label}</b>: <code>{}</code></summary>\n\n{}\n\n{}</details>\n\n",
         text(&cause(summary, group)),
         place.join(" · "),
-        blocks.map(|(language, lines)| fenced(language, lines)).concat()
+        blocks.take(if is_brief { 1 } else { usize::MAX }).collect::<String>()
     ))
 }
 
 /// Nothing inside is markup, and no line has enough backticks to end it.
 fn fenced(language: &str, lines: &[String]) -> String {
-    if lines.is_empty() {
-        return String::new();
-    }
     let body = lines.join("\n");
     let longest = body.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);

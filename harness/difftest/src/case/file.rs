@@ -101,6 +101,12 @@ impl Case {
         let hash = self.program_hash(clang);
         for outcome in &mut outcomes {
             outcome.program_hash.clone_from(&hash);
+            // Only a whole file's refusal is of the IR. Any other is of the MIR that llc made.
+            if matches!(self, Case::Ir(_)) && outcome.function.is_empty() {
+                for message in outcome.reason.iter_mut().chain(&mut outcome.log) {
+                    *message = message.replace(STANDARD_INPUT, &outcome.file);
+                }
+            }
             if let (Some(source), Case::Kernel(kernel)) = (&mut outcome.source, self)
                 && source.file.ends_with(STANDARD_INPUT)
             {

@@ -63,6 +63,6 @@ fn the_report_names_the_pass_and_shows_two_columns() {
         pages.map(|it| std::fs::read_to_string(it.unwrap().path()).unwrap()).collect();
     assert_eq!(pages.len(), sandbox.results("out").len());
     let page = pages.iter().find(|it| it.contains("ashr under si-peephole-sdwa")).unwrap();
-    assert!(page.contains("<th>Input</th><th>llc ") && !page.contains("<th>Rust</th>"));
+    assert!(page.contains("<strong>llc ") && !page.contains("<strong>Rust"));
     assert!(page.contains("--pass=si-peephole-sdwa"));
 }

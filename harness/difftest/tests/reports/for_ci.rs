@@ -10,35 +10,43 @@ fn the_summary_has_the_diff_of_each_causes_smallest_example() {
     let mut small = invalid("small", "one");
     small["counts"]["input"] = json!(1);
     small["texts"]["input"] = text("%1 = S_NOT_B32 7; S_ENDPGM 0, implicit %1");
-    sandbox.render(&[invalid("large", "one"), small, invalid("other", "two")]);
+    let crash = row("crashes", "crash", json!({ "texts": { "input": text(INPUT) } }));
+    sandbox.render(&[invalid("large", "one"), small, crash]);
     let summary = sandbox.read("out/summary.md");
     let examples: Vec<_> = summary.split("<details>").skip(1).collect();
     assert_eq!(examples.len(), 2);
-    let diff =
-        "```diff\n--- the input\n+++ llc's output\n- %1 = S_NOT_B32 7\n+ %1 = S_MOV_B32 -8\n";
+    let diff = "```diff\n--- the input\n+++ llc's output\n  bb.0:\n- %1 = S_NOT_B32 7\n+ %1 = S_MOV_B32 -8\n";
     for part in ["`small`", diff, "difftest a.mir --llc llc --filter '^small$'"] {
         assert_has(examples[0], part);
     }
-    assert_has(examples[1], "- %0 = S_MOV_B32 7\n");
+    assert_has(examples[1], "  %0 = S_MOV_B32 7\n  %1 = S_NOT_B32 %0\n");
 }
 
 #[test]
-fn a_summary_of_many_causes_fits_a_comment_and_counts_what_it_leaves_out() {
+fn a_summary_of_many_causes_fits_a_comment_by_dropping_evidence_before_examples() {
     let sandbox = Sandbox::new();
     let cause = |n| invalid(&format!("f{n}"), &format!("rule{n} {}", "is broken ".repeat(30)));
-    sandbox.render(&(0..300).map(cause).collect::<Vec<_>>());
-    let summary = sandbox.read("out/summary.md");
-    assert!(summary.len() < 65_536, "{}", summary.len());
+    let summary_of = |causes| {
+        sandbox.render(&(0..causes).map(cause).collect::<Vec<_>>());
+        let summary = sandbox.read("out/summary.md");
+        assert!(summary.len() < 65_536, "{}", summary.len());
+        summary
+    };
+    let summary = summary_of(80);
+    assert_eq!(summary.matches("```diff").count(), 80);
+    assert!((1..80).contains(&summary.matches("```sh").count()));
+
+    let summary = summary_of(300);
     let shown = summary.matches("</details>").count();
-    assert!(shown > 20, "{shown}");
+    assert!(shown >= 80, "{shown}");
     assert_has(&summary, &format!("The report has {} more examples.", 300 - shown));
 }
 
 /// Renders `count` results of `verdict` with long names and one more failure, and returns junit.xml.
 fn junit_of_large_run(count: usize, verdict: &str) -> String {
     let sandbox = Sandbox::new();
-    // Every test repeats the file's name, so a few thousand are enough.
-    let fields = json!({ "file": "folder/".repeat(1500), "texts": null });
+    // Every test repeats the file's name, and escaping makes it five times as long.
+    let fields = json!({ "file": "&".repeat(2100), "texts": null });
     let mut rows: Vec<_> =
         (0..count).map(|n| row(&format!("f{n}"), verdict, fields.clone())).collect();
     rows.push(with(invalid("last", "bad"), json!({ "file": "z.mir" })));

@@ -227,6 +227,17 @@ fn a_match_without_a_page_says_why_and_its_command_makes_one() {
 }
 
 #[test]
+fn an_example_without_a_page_leads_to_its_row() {
+    let sandbox = Sandbox::new();
+    let fields = json!({ "pass": "machine-cse", "proved": true, "texts": null });
+    sandbox.render(&["a&b", "c"].map(|name| row(name, "equivalent", fields.clone())));
+    Browser::at(&sandbox, "out/index.html")
+        .click("summary", "same behaviour")
+        .click(".groups .name", "a&b")
+        .shows(NAMES, ["a&b"]);
+}
+
+#[test]
 fn an_odd_name_is_text_in_html_and_xml() {
     let sandbox = Sandbox::new();
     sandbox.render(&[odd_row()]);

@@ -152,12 +152,7 @@ fn a_page_says_whether_it_is_proved_or_why_not() {
             json!({ "proved": false, "reason": reason }),
             "Not proved: a loop has",
         ),
-        (
-            "wrong",
-            "miscompile",
-            json!({ "proved": false }),
-            "Not proved: its verdict is miscompile",
-        ),
+        ("wrong", "miscompile", json!({ "proved": false }), "Not proved: an output is wrong"),
         ("old", "match", json!({}), "Not proved: this result is from before"),
         ("same", "match", json!({ "llc_hash": "input" }), "nothing to prove"),
     ];

@@ -66,7 +66,7 @@ fn what_was_not_seen_is_counted() {
     let ran = sandbox.difftest(["merge", "in", "--out", "out"]).exits(1);
     for view in [ran.stdout, sandbox.read("out/index.html"), sandbox.read("out/summary.md")] {
         for part in
-            ["0 full, 1 partial, 1 not observed", "noVRegs (1)", "Flaky: 1", "1 skipped: XFAIL"]
+            ["0 in full, 1 in part and 1 not at all", "noVRegs (1)", "Flaky: 1", "1 skipped: XFAIL"]
         {
             assert_has(&view, part);
         }
@@ -112,14 +112,23 @@ fn names_and_messages_stay_text() {
     assert_eq!(sandbox.list("out/functions").len(), 1);
     assert_eq!(sandbox.results("out")[0]["function"], ODD_NAME);
     assert!(!ran.stdout.contains(['\u{1b}', '\u{202e}']));
+    let fenced = regex::Regex::new(r"(?s)\n```\w+\n.*?\n```\n").unwrap();
     for name in ["out/index.html", "out/junit.xml", "out/summary.md", &sandbox.page("")] {
         let view = sandbox.read(name);
-        assert!(!view.contains("<img") && !view.contains(['\u{1b}', '\u{202e}']), "{name}");
+        assert!(!view.contains(['\u{1b}', '\u{202e}']), "{name}");
+        assert!(!fenced.replace_all(&view, "").contains("<img"), "{name}");
     }
-    let markdown = sandbox.read("out/summary.md");
+    let markdown = fenced.replace_all(&sandbox.read("out/summary.md"), "").into_owned();
     let table_row = markdown.lines().find(|line| line.starts_with("| invalid")).unwrap();
     assert_eq!(table_row.matches('|').count(), 6);
     assert!(!markdown.contains("[a](b)"));
+}
+
+#[test]
+fn backticks_in_a_message_do_not_end_its_block() {
+    let sandbox = Sandbox::new();
+    sandbox.render(&[row("f", "rejected", json!({ "log": "```\n<img src=x>" }))]);
+    assert_has(&sandbox.read("out/summary.md"), "````text\n```\n<img src=x>\n````\n");
 }
 
 #[test]

@@ -59,7 +59,6 @@ fn remarks(outcome: &Outcome, run: &Run) -> Vec<String> {
 
 /// None where no output came to be compared.
 fn proof(outcome: &Outcome) -> Option<String> {
-    let verdict = outcome.verdict;
     let why_not = match outcome.proved {
         Some(true) => {
             let how = if outcome.queries.is_empty() { "" } else { ", with the solver's help" };
@@ -69,7 +68,8 @@ fn proof(outcome: &Outcome) -> Option<String> {
             let sentence = "The pass changed nothing, so there is nothing to prove.";
             return (outcome.llc_hash.is_some() && outcome.is_untouched()).then(|| sentence.into());
         }
-        _ if verdict < Verdict::Differs => format!("its verdict is {verdict}"),
+        _ if outcome.verdict <= Verdict::Invalid => "an output is wrong".to_owned(),
+        _ if outcome.verdict <= Verdict::Timeout => "the pass did not finish".to_owned(),
         Some(false) => {
             let why = outcome.unproved.as_ref().or(outcome.reason.as_ref());
             why.map_or("the prover did not run".to_owned(), String::clone)
