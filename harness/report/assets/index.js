@@ -226,8 +226,8 @@ addEventListener("DOMContentLoaded", () => {
   });
   addEventListener("click", (event) => {
     savePlace();
-    const href = event.target instanceof Element && event.target.closest("a")?.getAttribute("href");
-    if (!href || !href.startsWith("#") || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    const href = event.target instanceof Element ? event.target.closest("a")?.getAttribute("href") : null;
+    if (!href?.startsWith("#") || event.ctrlKey || event.metaKey || event.shiftKey) return;
     // The browser would do nothing for the address that it already shows.
     event.preventDefault();
     history[href === location.hash ? "replaceState" : "pushState"](null, "", href);
