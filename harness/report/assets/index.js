@@ -241,7 +241,12 @@ addEventListener("DOMContentLoaded", () => {
     if (next === built) buildUpTo(built + STEP);
     names()[next]?.focus();
   });
-  addEventListener("scrollend", savePlace);
+  // A browser allows only so many changes of its history, and a key that is held scrolls often.
+  let pendingSave = 0;
+  addEventListener("scroll", () => {
+    clearTimeout(pendingSave);
+    pendingSave = setTimeout(savePlace, 200);
+  });
   addEventListener("popstate", readAddress);
   history.scrollRestoration = "manual";
   readAddress();
