@@ -248,8 +248,18 @@ fn observed(summary: &Summary) -> Option<String> {
     (changed > 0).then(|| {
         // Rounded down, so that 100% means all.
         let share = (summary.proved * 1000 / changed) as f64 / 10.0;
-        let [proved, tried, partial, none] = [summary.proved, full.saturating_sub(summary.proved), partial, none].map(grouped);
-        format!("Changes proved: {proved} of {} ({share}%). Of the rest, trials observed {tried} in full, {partial} in part and {none} not at all.", grouped(changed))
+        let proved = format!(
+            "Changes proved: {} of {} ({share}%).",
+            grouped(summary.proved),
+            grouped(changed)
+        );
+        if summary.proved == changed {
+            return proved;
+        }
+        let [full, partial, none] =
+            [full.saturating_sub(summary.proved), partial, none].map(grouped);
+        let rest = format!("{full} in full, {partial} in part and {none} not at all");
+        format!("{proved} Of the rest, trials observed {rest}.")
     })
 }
 
