@@ -10,6 +10,7 @@ mod category;
 mod check_lines;
 mod commands;
 mod evidence;
+mod excerpt;
 mod explanation;
 mod folder;
 mod html;

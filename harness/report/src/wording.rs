@@ -76,7 +76,8 @@ pub(crate) fn headline(summary: &Summary) -> String {
     };
     let others = [
         (summary.count(Category::Fixed), "fixed"),
-        (summary.count(Category::Known), "known"),
+        (summary.tagged("known"), "known"),
+        (summary.count(Category::Worse), "of those worse"),
         (summary.count(Category::Unchanged), "unchanged"),
         (summary.moved, "moved"),
     ];
@@ -161,8 +162,11 @@ pub(crate) fn changes(outcome: &Outcome) -> Vec<String> {
     if change.added {
         lines.push("The baseline does not have this function.".to_owned());
     }
+    let cause = change.cause_before.as_ref().map_or(String::new(), |cause| format!(": {cause}"));
     lines.extend(
-        change.verdict_before.map(|verdict| format!("The baseline's verdict was {verdict}.")),
+        change
+            .verdict_before
+            .map(|verdict| format!("The baseline's verdict was {verdict}{cause}.")),
     );
     if change.relowered {
         lines.push("The IR is unchanged, but llc's earlier passes lower it differently.".into());
@@ -244,8 +248,18 @@ fn observed(summary: &Summary) -> Option<String> {
     (changed > 0).then(|| {
         // Rounded down, so that 100% means all.
         let share = (summary.proved * 1000 / changed) as f64 / 10.0;
-        let [proved, tried, partial, none] = [summary.proved, full.saturating_sub(summary.proved), partial, none].map(grouped);
-        format!("Changes proved: {proved} of {} ({share}%). Of the rest, trials observed {tried} in full, {partial} in part and {none} not at all.", grouped(changed))
+        let proved = format!(
+            "Changes proved: {} of {} ({share}%).",
+            grouped(summary.proved),
+            grouped(changed)
+        );
+        if summary.proved == changed {
+            return proved;
+        }
+        let [full, partial, none] =
+            [full.saturating_sub(summary.proved), partial, none].map(grouped);
+        let rest = format!("{full} in full, {partial} in part and {none} not at all");
+        format!("{proved} Of the rest, trials observed {rest}.")
     })
 }
 
