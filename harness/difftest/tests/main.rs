@@ -16,6 +16,7 @@ mod layers;
 mod library;
 mod limits;
 mod llvm_23;
+mod manual;
 mod misbehaving_llc;
 mod names;
 mod one_token;

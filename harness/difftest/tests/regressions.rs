@@ -1,6 +1,5 @@
 //! Each release's faults get the right verdict and blame, and the list of known faults has them.
 
-use std::collections::BTreeSet;
 use std::fs;
 
 use crate::support::{Sandbox, llc, llc_23, repository};
@@ -77,19 +76,4 @@ fn a_fault_is_known_in_the_forms_that_its_case_does_not_show() {
     sandbox.run("--timeout 3 cycle.mir early.mir").exits(0);
     let known = |verdict| format!("{verdict} agpr-reg-sequence-through-physreg");
     assert_eq!(sandbox.rows(&["verdict", "known"]), ["timeout", "miscompile"].map(known));
-}
-
-#[test]
-fn the_manual_lists_the_faults_that_releases_22_and_23_show() {
-    let Some(newer) = llc_23() else { return };
-    let (sandbox, mut shown) = (Sandbox::new(), BTreeSet::new());
-    for llc in [llc(), newer] {
-        sandbox.run_with(&llc, "cases/regressions").exits(0);
-        shown.extend(sandbox.rows(&["known"]).into_iter().filter(|id| !id.is_empty()));
-    }
-    // Whether this one shows depends on the compiler that built llc.
-    shown.insert("flat-scratch-result-class".to_owned());
-    let manual = fs::read_to_string(repository("docs/known-faults.md")).unwrap();
-    let id = |line: &str| Some(line.strip_prefix("| [")?.split_once(']')?.0.to_owned());
-    assert_eq!(manual.lines().filter_map(id).collect::<BTreeSet<_>>(), shown);
 }
