@@ -52,8 +52,9 @@ fn input_out_of_reach_is_named_and_not_guessed_at() {
     assert_eq!(verdicts, ["f rejected input"]);
 
     let split = folded_to(7).replace("    S_ENDPGM", "  bb.1:\n    S_ENDPGM");
-    let (ran, verdicts) = check(&folded_to(7), &split);
-    ran.exits(1).says("control flow");
+    assert_eq!(check(&folded_to(7), &split).1, ["f equivalent"]);
+    let (ran, verdicts) = check(&folded_to(7), &split.replace("bb.1:", "bb.1 (landing-pad):"));
+    ran.exits(1).says("other attributes");
     assert_eq!(verdicts, ["f differs"]);
 }
 

@@ -219,7 +219,7 @@ pub(crate) fn remarks(summary: &Summary) -> Vec<String> {
     } else if summary.later_runs > 0 {
         let later = grouped(summary.later_runs);
         lines.push(format!(
-            "A function counts once for each run of the pass; {later} are of a later run."
+            "A function counts once for each run of the pass; later runs have {later} of the results."
         ));
     }
     lines.extend(tally("Left out for this llc, which does not know them", &summary.left_out));

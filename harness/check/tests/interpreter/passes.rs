@@ -132,3 +132,68 @@ fn stack_objects_share_a_slot_only_one_after_the_other() {
     proved("gfx1100", &body(["LIFETIME_END %stack.0", "LIFETIME_END %stack.1"]));
     doubted("gfx1100", &body(["LIFETIME_START %stack.1", "LIFETIME_END %stack.0"]), "share a slot");
 }
+
+#[test]
+fn an_lds_offset_is_unsigned() {
+    let lines = "<<DS_WRITE_B32_gfx9 %0, %1, 256, 0;e|>>\n%9:vgpr_32 = COPY %0
+        <<DS_WRITE_B32_gfx9 %0, %1, -256|DS_WRITE2ST64_B32_gfx9 %0, %1, %1, 1, ?>>, 0;e";
+    proved("gfx900", &observing(&lines.replace('?', "255")));
+    miscompile("gfx900", &observing(&lines.replace('?', "254")));
+}
+
+#[test]
+fn a_swap_between_lanes_shrinks_only_without_its_controls() {
+    let lines = "%8:vgpr_32, %9:vgpr_32 = V_PERMLANE16_SWAP_B32_<<e64 %0, %1, ?|e32 %0, %1>>;e";
+    proved("gfx950", &observing(&lines.replace('?', "0, 0")));
+    unproved("gfx950", &observing(&lines.replace('?', "1, 0")), "");
+}
+
+#[test]
+fn an_uninterpreted_opcode_shrinks() {
+    let lines = "%9:vgpr_32 = V_MIN_LEGACY_F32_<<e64 0, %0, 0, %1, 0, 0|e32 ?>>;f";
+    proved("gfx700", &observing(&lines.replace('?', "%0, %1")));
+    unproved("gfx700", &observing(&lines.replace('?', "%1, %0")), "");
+}
+
+#[test]
+fn a_scalar_carry_pseudo_is_expanded_for_either_unit() {
+    let with = |expanded: &str| {
+        observing(&format!(
+            "%2:sreg_32 = COPY $sgpr0\n%3:sreg_32 = COPY $sgpr1
+            %4:sreg_32, %5:sreg_64_xexec = S_UADDO_PSEUDO %2, %3, implicit-def dead $scc
+            <<%6:sreg_32, %7:sreg_64_xexec = S_SUB_CO_PSEUDO %4, %3, %5, implicit-def dead $scc|{expanded}>>
+            %9:vgpr_32 = V_CNDMASK_B32_e64 0, %0, 0, %6, %7;e"
+        ))
+    };
+    let scalar = "S_CMP_LG_U64 %5, 0, implicit-def $scc
+        %6:sreg_32 = S_SUBB_U32 %4, %3, implicit-def $scc, implicit $scc
+        %7:sreg_64_xexec = S_CSELECT_B64 -1, 0, implicit $scc";
+    proved("gfx1030 +wavefrontsize64", &with(scalar));
+    miscompile("gfx1030 +wavefrontsize64", &with(&scalar.replace("_LG_", "_EQ_")));
+    let vector = "%6:vgpr_32, %7:sreg_64_xexec = V_SUBB_U32_e64 %4, %3, %5, 0;e";
+    proved("gfx1030 +wavefrontsize64", &with(vector));
+    miscompile("gfx1030 +wavefrontsize64", &with(&vector.replace("%4, %3", "%3, %4")));
+}
+
+#[test]
+fn a_barrier_is_given_its_initial_scc() {
+    let lines = "<<|S_CMP_EQ_U32 0, 0, implicit-def $scc>>
+        S_BARRIER_SIGNAL_ISFIRST_IMM -1, implicit-def $scc, implicit $scc
+        %9:sreg_32 = S_CSELECT_B32 -1, 0, implicit $scc";
+    proved("gfx1200", &observing(lines));
+    miscompile("gfx1200", &observing(&lines.replace("|S_CMP", "S_CMP").replace(">>", "|>>")));
+}
+
+#[test]
+fn a_condition_is_merged_in_the_upper_lanes_too() {
+    let lines = "bb.0:\nsuccessors: %bb.1, %bb.2\n%0:vgpr_32 = COPY $vgpr0
+        %1:sreg_64 = V_CMP_LT_I32_e64 %0, 0;e\n%2:sreg_64 = S_MOV_B64 -1\n<<%3:vreg_1 = COPY %2|>>
+        %4:sreg_64 = SI_IF %1, %bb.2, implicit-def $exec, implicit-def $scc;e\nS_BRANCH %bb.1
+        bb.1:\nsuccessors: %bb.2\n%5:sreg_64 = S_MOV_B64 0
+        <<%6:vreg_1 = COPY %5|%6:sreg_64 = ?, implicit-def $scc>>
+        bb.2:\n<<%7:vreg_1 = PHI %3|%7:sreg_64 = PHI %2>>, %bb.0, %6, %bb.1
+        SI_END_CF %4, implicit-def $exec, implicit-def $scc;e\n%8:sreg_64_xexec = COPY %7
+        %9:vgpr_32 = V_CNDMASK_B32_e64 0, 0, 0, 1, %8;e\nS_ENDPGM 0, implicit %9";
+    proved("gfx900", &lines.replace('?', "S_XOR_B64 $exec, -1"));
+    miscompile("gfx900", &lines.replace('?', "S_AND_B64 $exec, 0"));
+}

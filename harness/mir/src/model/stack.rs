@@ -53,6 +53,14 @@ impl Function {
         matches!(info, Some(Value::Record(info)) if info.flag("isEntryFunction") == Some(true))
     }
 
+    /// How many bytes of local memory it has, not counting any that are sized at launch.
+    pub fn lds_size(&self) -> u32 {
+        match self.document.record.get("machineFunctionInfo") {
+            Some(Value::Record(info)) => info.number("ldsSize").unwrap_or(0),
+            _ => 0,
+        }
+    }
+
     /// The N of `%stack.N` or `%fixed-stack.N`.
     pub(crate) fn stack_object_number(&self, frame_index: i32) -> i32 {
         if frame_index < 0 {

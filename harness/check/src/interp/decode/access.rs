@@ -96,7 +96,15 @@ impl Decoder<'_> {
         use OperandName::{Addr, Cpol, Data0, Data1, Offset, Saddr, Sbase, Vaddr};
         let (access, inst) = (current.form.access?, current.inst);
         let position = |name| inst.desc().position(name).filter(|&it| it < inst.explicit_count());
-        let number = |at: usize| i32::try_from(inst.operands.get(at)?.as_imm()?).ok();
+        let number = |at: usize| {
+            let value = i32::try_from(inst.operands.get(at)?.as_imm()?).ok()?;
+            // An LDS offset is unsigned, though instruction selection prints a large one as negative.
+            Some(match (access.family, access.stride) {
+                (Family::Lds, None) => value & 0xffff,
+                (Family::Lds, Some(_)) => value & 0xff,
+                _ => value,
+            })
+        };
         if inst.field(Cpol) & SCALES_OFFSET != 0 {
             return None;
         }

@@ -58,22 +58,23 @@ impl Decoder<'_> {
         self.emit(Action::Compute(select), Finish::default(), &sources, &[dest]);
     }
 
-    /// Instruction selection copies a mask there only if all active lanes have the same bit.
-    fn uniform_bit_to_scc(&mut self, current: &Current) {
+    /// Instruction selection gives a scalar a mask only if all active lanes have the same bit.
+    pub(super) fn uniform_bit(&mut self, current: &Current, position: usize, flag: Dest) {
         let bit = self.temporary(32, true);
         let (select, dest) =
             (Operation::new(Op::Select, Type::Unsigned(32)), self.dest(bit, 32, None));
-        let sources =
-            [self.literal(0, 32), self.literal(1, 32), self.mask(current, 1).viewed(View::LaneBit)];
+        let own = self.mask(current, position).viewed(View::LaneBit);
+        let sources = [self.literal(0, 32), self.literal(1, 32), own];
         self.emit(Action::Compute(select), Finish::default(), &sources, &[dest]);
-        let scc = self.scc();
-        self.emit(Action::Uniform, Finish::default(), &[Source::new(dest.field, Some(1))], &[scc]);
+        let bit = Source::new(dest.field, Some(position as u16));
+        self.emit(Action::Uniform, Finish::default(), &[bit], &[flag]);
     }
 
     /// As a lane mask, only its active lanes count.
     fn copy_to_scc(&mut self, current: &Current, from: Place) {
         if self.shared.lowers_scc_copies {
-            return self.uniform_bit_to_scc(current);
+            let scc = self.scc();
+            return self.uniform_bit(current, 1, scc);
         }
         let of = Type::Unsigned(from.bits.min(64) as u8);
         let counted = self.temporary(of.bits().into(), false);

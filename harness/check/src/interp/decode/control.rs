@@ -79,6 +79,10 @@ impl Decoder<'_> {
         let (exec, of) = (self.exec(), Type::Unsigned(self.program.wave_size));
         match control {
             Control::Jump => self.branch(current, When::Always, &[]),
+            Control::OnUndefined => {
+                let scc = Field { undef: true, ..self.physical_field(PhysReg::SCC) };
+                self.branch(current, When::NonZero, &[read(scc).part(0, 1)])
+            }
             Control::OnScc(when) => {
                 let scc = self.implicit(current, PhysReg::SCC).part(0, 1);
                 self.branch(current, when, &[scc])

@@ -30,8 +30,8 @@ pub(super) struct Form {
     pub writes_high_half: bool,
     pub narrow: Option<Narrow>,
     pub access: Option<Access>,
-    /// For a DPP form, the same opcode without, whose sources have types.
-    pub plain_form: Option<Opcode>,
+    /// For a DPP or a short form, another form, which has types for more of the sources.
+    pub typed_form: Option<Opcode>,
     pub is_float_dot: bool,
     /// Whether an inline `bf16` fills both halves, and whether from GFX1250 on it is an `f32`.
     pub repeats_inline: bool,
@@ -43,6 +43,8 @@ pub(super) struct Form {
     /// Whether it is a multiply-add with a tied or a literal addend or factor.
     pub accumulates: bool,
     pub selects: bool,
+    /// Whether its first operand is a mask, of which each active lane takes its bit.
+    pub takes_condition: bool,
     has_op_sel: bool,
 }
 
@@ -79,14 +81,15 @@ impl Form {
             writes_high_half: name.has("MIXHI"),
             narrow: Narrow::of(desc, name),
             access: Access::of(desc, name),
-            plain_form: plain_form(desc),
+            typed_form: typed_form(desc),
+            takes_condition: name.unit == "SI" && name.has("I1"),
             is_float_dot: name.has_prefix("DOT")
                 && name.types.first().is_some_and(|it| it.format().is_some()),
             repeats_inline: name.stem == "DOT2",
-            takes_single_inline: !name.has_prefix("DOT")
-                && !(name.has("CVT") && name.has_prefix("PK"))
-                && !desc.is(OpcodeFlags::WMMA | OpcodeFlags::SWMMAC)
-                && !desc.name().contains("_PSEUDO"),
+            takes_single_inline: !(name.has_prefix("DOT")
+                || name.has("CVT") && name.has_prefix("PK")
+                || desc.is(OpcodeFlags::WMMA | OpcodeFlags::SWMMAC)
+                || desc.name().contains("_PSEUDO")),
             extends_sign: name.types.contains(&Type::Signed(64)),
             scales: name.has("LDEXP"),
             accumulates: name.has_any(&accumulates),
@@ -157,7 +160,10 @@ fn depends(desc: InstrDesc, name: &Name) -> Depends {
     }
 }
 
-fn plain_form(desc: InstrDesc) -> Option<Opcode> {
+fn typed_form(desc: InstrDesc) -> Option<Opcode> {
+    if let Some(stem) = desc.name().strip_suffix("_e32") {
+        return Opcode::of_any_release(&format!("{stem}_e64"));
+    }
     let stem = desc.name().strip_suffix("_dpp")?;
     [stem.to_owned(), format!("{stem}_e32")].iter().find_map(|name| Opcode::of_any_release(name))
 }

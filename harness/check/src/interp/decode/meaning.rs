@@ -21,6 +21,8 @@ pub(super) enum Meaning {
     Phi,
     Undefined,
     SetM0,
+    ScalarCarry(Op),
+    LdsSize,
     Formula(Formula),
     /// The formula on each half of its operands.
     Packed(Formula),
@@ -42,6 +44,7 @@ pub(super) enum Meaning {
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Control {
     Jump,
+    OnUndefined,
     OnScc(When),
     OnVcc(When),
     OnExec(When),
@@ -95,7 +98,10 @@ pub(super) fn meaning(desc: InstrDesc, name: &Name) -> Meaning {
         _ if desc.is_debug() => return Meaning::Nothing,
         op::BUNDLE | op::CONVERGENCECTRL_GLUE => return Meaning::Nothing,
         op::SI_INIT_M0 => return Meaning::SetM0,
-        op::COPY => return Meaning::Copy,
+        op::COPY | op::S_INVERSE_BALLOT_U32 | op::S_INVERSE_BALLOT_U64 => return Meaning::Copy,
+        op::S_UADDO_PSEUDO | op::S_ADD_CO_PSEUDO => return Meaning::ScalarCarry(Op::Add),
+        op::S_USUBO_PSEUDO | op::S_SUB_CO_PSEUDO => return Meaning::ScalarCarry(Op::Sub),
+        op::GET_GROUPSTATICSIZE => return Meaning::LdsSize,
         op::WWM_COPY | op::WQM | op::SOFT_WQM | op::STRICT_WWM | op::STRICT_WQM => {
             return Meaning::Mark;
         }
@@ -108,6 +114,7 @@ pub(super) fn meaning(desc: InstrDesc, name: &Name) -> Meaning {
         op::V_SET_INACTIVE_B32 => return Meaning::SetInactive,
         op::V_PK_MOV_B32 => return Meaning::PackedMove,
         op::S_BRANCH | op::G_BR => Jump,
+        op::SI_BR_UNDEF => OnUndefined,
         op::S_CBRANCH_SCC0 => OnScc(When::Zero),
         op::S_CBRANCH_SCC1 => OnScc(When::NonZero),
         op::S_CBRANCH_VCCZ => OnVcc(When::Zero),

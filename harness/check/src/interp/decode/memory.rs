@@ -6,7 +6,7 @@ use crate::interp::bits::{mix_all, mix_text};
 use crate::interp::program::{
     Action, Dest, Field, Finish, Memory, Opaque, Rest, SideEffects, Source, space,
 };
-use difftest_amdgpu::{InstrDesc, OpcodeFlags};
+use difftest_amdgpu::{InstrDesc, OpcodeFlags, op};
 use difftest_mir::{Function, Instruction, Operand};
 
 /// The first two keep the order of such accesses only. The rest keep that of all memory.
@@ -69,15 +69,29 @@ pub(super) fn of_opcode(desc: InstrDesc, name: &Name, side_effects: SideEffects)
     }
 }
 
-/// A load that may leave its result unwritten gets one from finalize-isel, tied to that result.
+/// An instruction that may leave its result unwritten gets one from finalize-isel: a load in a tied
+/// operand, and a barrier in `$scc`.
 pub(super) fn is_initial_value(inst: &Instruction, operand: &Operand) -> bool {
     let is_tied = operand.as_reg().is_some_and(|it| it.tied_to == Some(0));
-    is_tied && operand.is_implicit() && inst.is(OpcodeFlags::MAY_LOAD)
+    operand.is_implicit() && (is_tied && inst.is(OpcodeFlags::MAY_LOAD) || is_barrier_test(inst))
+}
+
+fn is_barrier_test(inst: &Instruction) -> bool {
+    inst.opcode == op::S_BARRIER_SIGNAL_ISFIRST_IMM
 }
 
 pub(super) fn has_initial_values(function: &Function) -> bool {
-    let mut insts = function.all_insts().map(|it| &function[it]);
-    insts.any(|inst| inst.operands.last().is_some_and(|it| is_initial_value(inst, it)))
+    function.all_insts().any(|id| {
+        let inst = &function[id];
+        if is_barrier_test(inst) {
+            let sets_scc = |it: &Instruction| {
+                it.opcode == op::S_CMP_EQ_U32
+                    && matches!(it.operands[..], [Operand::Imm(a), Operand::Imm(b), ..] if a == b)
+            };
+            return function.previous_inst(id).is_some_and(|it| sets_scc(&function[it]));
+        }
+        inst.operands.last().is_some_and(|it| is_initial_value(inst, it))
+    })
 }
 
 impl Current<'_> {

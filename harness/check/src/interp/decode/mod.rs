@@ -19,6 +19,7 @@ mod name;
 mod opaque;
 mod operands;
 mod places;
+mod pseudos;
 mod undefined;
 
 use super::bits::mix;
@@ -50,6 +51,7 @@ pub(crate) fn decode_pair(before: &Function, after: &Function) -> Result<[Progra
         output: after,
         input_literals: immediates::wide_literals(before),
         lowers_scc_copies: conditions::copies_scc(before) && !conditions::copies_scc(after),
+        moves_carries_to_valu: pseudos::moves_carries_to_valu(before, after),
         placeholders: places::placeholders(before, after),
         adds_initial_values: !memory::has_initial_values(before)
             && memory::has_initial_values(after),
@@ -71,6 +73,7 @@ struct Shared<'a> {
     output: &'a Function,
     input_literals: FxHashSet<i64>,
     lowers_scc_copies: bool,
+    moves_carries_to_valu: bool,
     /// Registers that the input names only by their job, and what the output has for each.
     placeholders: SmallVec<[(PhysReg, PhysReg); 3]>,
     adds_initial_values: bool,
@@ -274,6 +277,8 @@ impl<'a> Decoder<'a> {
             Meaning::InsertSubreg => self.insert_subreg(current),
             Meaning::Undefined if !undefined::is_used(self.function, current.id) => Some(()),
             Meaning::Undefined => self.undefine(current),
+            Meaning::ScalarCarry(op) => self.scalar_carry(current, op),
+            Meaning::LdsSize => self.lds_size(current),
             Meaning::SetM0 => self.set_m0(current),
             Meaning::Formula(formula) => self.formula(current, formula),
             Meaning::Packed(formula) => self.packed(current, formula),

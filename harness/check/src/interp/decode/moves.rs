@@ -26,6 +26,11 @@ impl Decoder<'_> {
         operand: Option<u16>,
     ) {
         moves.needs_uniform |= from.vector && !to.vector && !to.is_condition;
+        // Its write takes the bits of the active lanes, which needs their place in the whole mask.
+        if to.is_condition {
+            moves.sources.push(Source::new(self.field(from, to.bits as u8), operand));
+            return moves.dests.push(self.dest(to, to.bits as u8, Some(0)));
+        }
         for offset in (0..to.bits).step_by(32) {
             let source = from.part(offset, from.bits.saturating_sub(offset).min(32));
             let target = to.part(offset, (to.bits - offset).min(32));

@@ -63,7 +63,17 @@ fn is_skipped(current: &Current, position: usize) -> bool {
             .as_reg()
             .is_some_and(|it| calls::is_bookkeeping(current.inst, it))
         || current.kept_half() == Some(position)
+        || is_idle_swap_control(current, position)
         || current.inst.is(OpcodeFlags::EXP) && is_not_exported(current, position)
+}
+
+/// The short form of a swap between lanes is the long one with `fi` and `bound_ctrl` both clear.
+fn is_idle_swap_control(current: &Current, position: usize) -> bool {
+    let (name, operands) = (current.inst.opcode.name(), &current.inst.operands);
+    operands[position].as_imm().is_some()
+        && name.starts_with("V_PERMLANE")
+        && name.contains("_SWAP_")
+        && operands.iter().filter_map(Operand::as_imm).all(|it| it == 0)
 }
 
 /// An export has a target and four sources, then `vm`, `compr` and a bit for each channel.
@@ -229,6 +239,9 @@ impl Decoder<'_> {
             _ if is_decoded_elsewhere(current, name) => {}
             _ if self.shared.adds_initial_values
                 && memory::is_initial_value(current.inst, operand) => {}
+            _ if position == 0 && current.form.takes_condition => {
+                sources.push(self.mask(current, position).viewed(View::LaneBit));
+            }
             (_, Some(of)) => {
                 let unread =
                     self.add_typed(current, position, of, class_bits.unwrap_or(32), sources);

@@ -32,11 +32,11 @@ impl Current<'_> {
             Some(OperandName::Src2) => self.form.accumulates,
             _ => false,
         };
-        let without_dpp = || {
-            let plain = self.form.plain_form?.desc(self.inst.desc().release());
-            plain.operands()[plain.position(self.name_at(position)?)?].kind.value_type()
+        let in_other_form = || {
+            let other = self.form.typed_form?.desc(self.inst.desc().release());
+            other.operands()[other.position(self.name_at(position)?)?].kind.value_type()
         };
-        own(position).or_else(without_dpp).or_else(|| {
+        own(position).or_else(in_other_form).or_else(|| {
             own(self.inst.desc().position(OperandName::Src0).filter(|_| is_like_first())?)
         })
     }

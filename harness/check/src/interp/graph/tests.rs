@@ -241,22 +241,22 @@ fn an_address_is_split_into_a_base_and_its_constant() {
     assert_eq!(twins.graph.without_addend(address, 64), (base, 0xffff_fff0 + (5 << 32 | 24)));
 }
 
+/// A node of a graph, the values of its variables, and its own.
+type Evaluated = (Graph, Node, Vec<(Node, i128)>, i128);
+
 /// Has the solver say of each node, with its variables fixed, whether it can differ from the value.
-fn solver_agrees(cases: Vec<(Graph, Node, Vec<(Node, i128)>, i128)>) {
-    let script =
-        |(graph, node, variables, expected): &mut (Graph, Node, Vec<(Node, i128)>, i128)| {
-            let expected = graph.constant(*expected);
-            let is_right = graph.make(Kind::Binary(Binary::Equal, *node, expected));
-            let is_wrong = graph.not(is_right);
-            let query = Query::new(graph, is_wrong);
-            let fixed = variables.iter().filter_map(|&(variable, value)| {
-                let (name, size) = (query.variable(variable)?, graph.facts(variable).width);
-                Some(format!("(assert (= {name} (_ bv{value} {size})))\n"))
-            });
-            query
-                .text()
-                .replace("(check-sat)", &(fixed.collect::<String>() + "(check-sat)\n(reset)"))
-        };
+fn solver_agrees(cases: Vec<Evaluated>) {
+    let script = |(graph, node, variables, expected): &mut Evaluated| {
+        let expected = graph.constant(*expected);
+        let is_right = graph.make(Kind::Binary(Binary::Equal, *node, expected));
+        let is_wrong = graph.not(is_right);
+        let query = Query::new(graph, is_wrong);
+        let fixed = variables.iter().filter_map(|&(variable, value)| {
+            let (name, size) = (query.variable(variable)?, graph.facts(variable).width);
+            Some(format!("(assert (= {name} (_ bv{value} {size})))\n"))
+        });
+        query.text().replace("(check-sat)", &(fixed.collect::<String>() + "(check-sat)\n(reset)"))
+    };
     let scripts: Vec<String> = cases.into_iter().map(|mut it| script(&mut it)).collect();
     let printed = run_tool("z3", &["-in"], &scripts.concat()).stdout;
     let answers: Vec<&str> = printed.lines().collect();
@@ -267,10 +267,7 @@ fn solver_agrees(cases: Vec<(Graph, Node, Vec<(Node, i128)>, i128)>) {
 }
 
 /// A node of this kind with no rule applied, on variables that have these values.
-fn case(
-    operands: &[(u8, i128)],
-    kind: impl FnOnce(&mut Graph, &[Node]) -> Kind,
-) -> (Graph, Node, Vec<(Node, i128)>, i128) {
+fn case(operands: &[(u8, i128)], kind: impl FnOnce(&mut Graph, &[Node]) -> Kind) -> Evaluated {
     let mut twins = Twins::new(0, 32, 1);
     operands.iter().for_each(|&(width, value)| twins.variable(width, true, vec![value]));
     let variables: Vec<(Node, i128)> = twins.terms.iter().map(|it| (it.0, it.1[0])).collect();

@@ -80,7 +80,8 @@ pub(super) struct Cells(Rc<Vec<Rc<[Cell; CHUNK]>>>);
 
 impl Cells {
     pub(super) fn new(count: usize) -> Self {
-        Self(Rc::new(vec![Rc::new([Cell::UNWRITTEN; CHUNK]); count.div_ceil(CHUNK)]))
+        let shared = Rc::new([Cell::UNWRITTEN; CHUNK]);
+        Self(Rc::new(vec![shared; count.div_ceil(CHUNK)]))
     }
 
     pub(super) fn chunks(&self) -> usize {

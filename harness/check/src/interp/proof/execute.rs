@@ -79,14 +79,7 @@ impl Prover<'_> {
         }
         for (nth, (dest, &result)) in dests.iter().zip(&results).enumerate() {
             self.made[side].push((step.dests.start + nth as u32, index as u32, result));
-            self.write(
-                side,
-                walk.cells,
-                dest,
-                result,
-                lanes,
-                program.wave_size == 64 && nth % 2 == 1 && step.action.is_move(),
-            );
+            self.write(side, walk.cells, dest, result, lanes);
         }
         if dests.iter().any(|it| matches!(it.field.slots[0], slot::EXEC_LO | slot::EXEC_HI)) {
             walk.exec = self.exec(side, walk.cells);
@@ -118,7 +111,9 @@ impl Prover<'_> {
             && moves().all(|(from, to)| {
                 let is_vector =
                     self.slots[side].is_vector[from.field.slots[0] as usize] && to.vector;
-                is_vector && from.is_plain() && is_whole(from.field) && is_whole(to.field)
+                // The PHI of a 16-bit register has an undefined half on both sides.
+                let fills = is_whole(to.field) || matches!(step.action, Action::Join);
+                is_vector && from.is_plain() && is_whole(from.field) && fills
             });
         if !is_copied {
             return false;

@@ -193,11 +193,11 @@ impl Prover<'_> {
                 true => part(prover, Lanes::Left),
                 // Only the lanes that ask are read, since an outer loop has guesses of its own.
                 false
-                    if prover
-                        .the_loop(header)
-                        .guesses
-                        .get(&(side as u8, slot, Lanes::Outside))
-                        .is_none() =>
+                    if !prover.the_loop(header).guesses.contains_key(&(
+                        side as u8,
+                        slot,
+                        Lanes::Outside,
+                    )) =>
                 {
                     prover
                         .the_loop(header)

@@ -45,8 +45,10 @@ impl Extent {
 struct Writes {
     all: u64,
     by_base: FxHashMap<u64, u64>,
-    by_bucket: FxHashMap<(u64, u32), SmallVec<[(Extent, u64); 1]>>,
+    by_bucket: FxHashMap<(u64, u32), SmallVec<[NamedWrite; 1]>>,
 }
+
+type NamedWrite = (Extent, u64);
 
 impl Writes {
     fn touching(&self, extent: Option<Extent>) -> u64 {

@@ -126,7 +126,6 @@ impl Prover<'_> {
         self.graph.field(whole, field.shift, field.bits)
     }
 
-    /// `is_upper` says which half of a mask a single word is.
     pub(super) fn write(
         &mut self,
         side: usize,
@@ -134,7 +133,6 @@ impl Prover<'_> {
         dest: &Dest,
         value: Node,
         lanes: Node,
-        is_upper: bool,
     ) {
         for (nth, &slot) in (0..).zip(dest.field.used_slots()).filter(|it| *it.1 != slot::DISCARD) {
             let mut word = match dest.field.bits {
@@ -142,7 +140,7 @@ impl Prover<'_> {
                 _ => self.graph.field(value, 32 * nth, 32),
             };
             if dest.role == Role::LaneBits {
-                let (old, half) = (self.word(side, cells, slot, Node::ONE), is_upper || nth == 1);
+                let (old, half) = (self.word(side, cells, slot, Node::ONE), nth == 1);
                 let [new, old] = [word, old].map(|it| self.graph.word_bit(it, half));
                 let bit = self.graph.decide(lanes, new, old);
                 word = self.graph.ballot(bit, half);
@@ -192,6 +190,6 @@ impl Prover<'_> {
     pub(super) fn set_exec(&mut self, side: usize, cells: &mut Cells, active: Node) {
         let field = Field::new([slot::EXEC_LO, slot::EXEC_HI], self.programs[side].wave_size);
         let mask = self.graph.mask(active);
-        self.write(side, cells, &Dest::scalar(field), mask, Node::ONE, false);
+        self.write(side, cells, &Dest::scalar(field), mask, Node::ONE);
     }
 }

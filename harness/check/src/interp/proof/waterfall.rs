@@ -4,6 +4,7 @@
 //! value, and goes round again for the rest. If a loop is shown to do just that, each lane sees its
 //! own value in the SGPR, and the loop is straight-line code.
 
+use super::cells::Cells;
 use super::execute::Walk;
 use super::memory::Memory;
 use super::{Prover, Unproved};
@@ -24,8 +25,9 @@ impl Prover<'_> {
             program.dests(&program.steps[it]).iter().any(|it| is_exec(it.field.slots[0]))
         };
         let head = &steps[..steps.iter().position(narrows).map_or(0, |it| it + 1)];
-        if !(self.has_no_memory(side, steps, head.len())
-            && self.takes_equal_lanes(walk, steps, head.len()))
+        let carried = self.carried_between_rounds(side, steps);
+        if !(self.stays_in_lane(side, steps, head.len())
+            && self.takes_equal_lanes(walk, steps, head.len(), &carried))
         {
             self.fail(Unproved::ControlFlow.into());
         }
@@ -38,7 +40,7 @@ impl Prover<'_> {
         // After the loop an SGPR has the last round's value, and not the lane's own.
         let dests = steps.iter().flat_map(|&it| program.dests(&program.steps[it]));
         for &slot in dests.filter(|it| !it.vector).flat_map(|it| it.field.used_slots()) {
-            if !is_exec(slot) {
+            if !is_exec(slot) && !carried.contains(&slot) {
                 let last = self.stranger(side, slot);
                 self.set_word(side, walk.cells, slot, last);
             }
@@ -55,19 +57,12 @@ impl Prover<'_> {
         let program = &self.programs[walk.side];
         let step = &program.steps[index];
         let own = self.read(walk.side, walk.cells, program.sources(step)[0].field, walk.exec);
-        self.write(
-            walk.side,
-            walk.cells,
-            &program.dests(step)[0],
-            value.unwrap_or(own),
-            Node::ONE,
-            false,
-        );
+        self.write(walk.side, walk.cells, &program.dests(step)[0], value.unwrap_or(own), Node::ONE);
         own
     }
 
-    /// Whether a round depends neither on an earlier round nor, past its head, on other lanes.
-    fn has_no_memory(&self, side: usize, steps: &[usize], head: usize) -> bool {
+    /// The slots that a round reads before it writes them.
+    fn carried_between_rounds(&self, side: usize, steps: &[usize]) -> Vec<Slot> {
         let program = &self.programs[side];
         let written_by = |index: usize| {
             program.dests(&program.steps[index]).iter().flat_map(|it| it.field.used_slots())
@@ -75,30 +70,39 @@ impl Prover<'_> {
         let mut unwritten: FxHashSet<Slot> =
             steps.iter().flat_map(|&it| written_by(it)).copied().collect();
         unwritten.retain(|&slot| !is_exec(slot));
-        steps.iter().enumerate().all(|(nth, &index)| {
-            let step = &program.steps[index];
-            let reads = program.sources(step).iter().flat_map(|it| it.field.used_slots());
-            let is_own = reads.into_iter().all(|it| !unwritten.contains(it));
+        let mut carried = Vec::new();
+        for &index in steps {
+            let sources = program.sources(&program.steps[index]).iter();
+            carried.extend(
+                sources.flat_map(|it| it.field.used_slots()).filter(|it| unwritten.contains(it)),
+            );
             written_by(index).for_each(|it| _ = unwritten.remove(it));
-            is_own
-                && match step.action {
-                    Action::ReadLane => nth < head && is_pick(step),
-                    Action::Opaque(it) => nth >= head && it.depends != Depends::OtherLanes,
-                    action => {
-                        action.is_move()
-                            || matches!(
-                                action,
-                                Action::Compute(_)
-                                    | Action::Undefine(_)
-                                    | Action::Branch(When::Always, _)
-                            )
-                    }
-                }
+        }
+        carried
+    }
+
+    /// Whether, past its head, a round depends on no other lane.
+    fn stays_in_lane(&self, side: usize, steps: &[usize], head: usize) -> bool {
+        steps.iter().enumerate().all(|(nth, &index)| {
+            let step = &self.programs[side].steps[index];
+            match step.action {
+                Action::ReadLane => nth < head && is_pick(step),
+                Action::Opaque(it) => nth >= head && it.depends != Depends::OtherLanes,
+                Action::Compute(_) | Action::Undefine(_) | Action::Branch(When::Always, _) => true,
+                action => action.is_move(),
+            }
         })
     }
 
-    /// Whether the head leaves just the lanes that have the first one's values, and the end just the rest.
-    fn takes_equal_lanes(&mut self, walk: &Walk, steps: &[usize], head: usize) -> bool {
+    /// Whether the head leaves just the lanes that have the first one's values, and the end just the
+    /// rest, with each carried slot an SGPR that is as the round found it.
+    fn takes_equal_lanes(
+        &mut self,
+        walk: &Walk,
+        steps: &[usize],
+        head: usize,
+        carried: &[Slot],
+    ) -> bool {
         let (side, program, entered) = (walk.side, &self.programs[walk.side], walk.exec);
         let kept = [
             self.names[side].len(),
@@ -109,6 +113,10 @@ impl Prover<'_> {
         let (cells, memory) =
             (&mut walk.cells.clone(), Memory::new(Default::default(), walk.segment));
         let trial = &mut Walk { cells, memory, ..*walk };
+        let values = |prover: &mut Self, cells: &Cells| -> Vec<Node> {
+            carried.iter().map(|&it| prover.word(side, cells, it, Node::ONE)).collect()
+        };
+        let found = values(self, walk.cells);
         let (mut agrees, mut taken) = (entered, Node::ZERO);
         for (nth, &index) in steps.iter().enumerate() {
             let step = &program.steps[index];
@@ -128,7 +136,10 @@ impl Prover<'_> {
         self.made[side].truncate(kept[1]);
         self.effects[side].truncate(kept[2]);
         self.loads[side].truncate(kept[3]);
-        taken == agrees && trial.exec == self.graph.without(entered, agrees)
+        carried.iter().all(|&it| !self.slots[side].is_vector[it as usize])
+            && values(self, trial.cells) == found
+            && taken == agrees
+            && trial.exec == self.graph.without(entered, agrees)
     }
 }
 
