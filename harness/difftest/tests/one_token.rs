@@ -72,9 +72,11 @@ fn change<'a>(text: &'a str, random: &mut fastrand::Rng) -> Option<Change<'a>> {
     let body = text.find("\nbody:")?;
     let part =
         if random.u8(..4) == 0 { text.find("\nalignment:")?..body } else { body..text.len() };
-    // A field without its key, or a document without its end, is the same function.
+    // A field without its key, a document without its end, and a list with another unused
+    // register are all the same function.
     let is_syntax = |it: &Match| {
         it.start() < body && text[it.end()..].starts_with(':')
+            || text[..it.start()].ends_with("{ id: ") && text[it.end()..].starts_with(", class")
             || ["...", "-"].contains(&it.as_str())
     };
     let tokens: Vec<_> =
@@ -125,12 +127,18 @@ fn is_harmless(change: &Change, printed: &Printed, outcomes: &[Outcome]) -> bool
     };
     let [before, after] = [&printed.text, &change.function].map(|it| parse(it));
     if print_function(&before, Style::Full) == print_function(&after, Style::Full) {
-        return change.is_in_body;
+        let is_default_alignment = change.line.contains("lign") && change.new == "0";
+        return change.is_in_body || is_default_alignment;
     }
     let mut options = Options::default();
     (options.method, options.trials) = (Method::Trials, 256);
+    // These two doubts are raised only once all that is observed is proved.
+    let is_proved = |it: &Outcome| match it.unproved.as_deref() {
+        Some(why) => why.contains("the unused result") || why.contains("several undefined"),
+        None => it.proved == Some(true),
+    };
     change.is_in_body
-        && outcomes.iter().all(|it| it.proved == Some(true))
+        && outcomes.iter().all(is_proved)
         && !matches!(compare(&before, &after, &options).outcome, Equivalence::Miscompile(_))
 }
 

@@ -12,9 +12,10 @@ const HISTOGRAM: &str = r#"; RUN: llc -mtriple=amdgcn-amd-amdhsa -mcpu=gfx803 %s
 define void @count(ptr addrspace(1) %bin, i32 %n, i1 %skip) "denormal-fp-math-f32"="preserve-sign" {
   br i1 %skip, label %done, label %add
 add:
-  %old = load i32, ptr addrspace(1) %bin
-  %share = udiv i32 %old, %n
-  %sum = call i32 @llvm.uadd.sat.i32(i32 %share, i32 1000)
+  %index = udiv i32 64, %n
+  %slot = getelementptr i32, ptr addrspace(1) %bin, i32 %index
+  %old = load i32, ptr addrspace(1) %slot
+  %sum = call i32 @llvm.uadd.sat.i32(i32 %old, i32 1000)
   store i32 %sum, ptr addrspace(1) %bin
   br label %done
 done:
@@ -112,7 +113,7 @@ fn a_time_limit_leaves_a_program_that_has_the_finding() {
     let sandbox = Sandbox::new();
     sandbox.write("a.ll", HISTOGRAM);
     let ran = reduce(&sandbox, &llc(), "a.ll --time 0.001 --releases none -o b.ll").exits(0);
-    ran.says("7 of 7 IR instructions").says("the best in the time given");
+    ran.says("8 of 8 IR instructions").says("the best in the time given");
     sandbox.run("b.ll");
     assert_eq!(sandbox.verdicts()[0], "count miscompile llc");
 }

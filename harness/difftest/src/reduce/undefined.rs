@@ -9,7 +9,9 @@ use std::collections::{HashMap, HashSet};
 use difftest_system::pattern;
 
 // A vector that is built lane by lane starts as poison, and a shuffle of one has it as its second.
-pattern!(VECTOR_IDIOM = r"(?:insert(?:element|value) [^%@]*?|shufflevector .*>) (?:poison|undef),");
+pattern!(
+    VECTOR_IDIOM = r"(?:insert(?:element|value) [^%@]*?[>}\]]|shufflevector .*>) (?:poison|undef),"
+);
 pattern!(UNDEFINED = r"\b(?:poison|undef|unreachable)\b|@llvm\.assume\(i1 false");
 pattern!(CONSTANT_ADDRESS = r"\bnull\b|\binttoptr \(?i\d+ -?\d|x ptr[^>]*> zeroinitializer");
 pattern!(ZERO_DIVISOR = r"= [su](?:div|rem) .*, (?:0|zeroinitializer|<.*\bi\d+ 0\b.*>)(?:,|$)");

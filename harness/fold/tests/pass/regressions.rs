@@ -146,6 +146,7 @@ fn the_output_has_the_right_instructions() {
 fn every_regression_says_what_is_right() {
     for path in case_files().iter().filter(|it| it.parent().unwrap().ends_with("regressions")) {
         let name = path.file_stem().unwrap();
-        assert!(RIGHT.iter().any(|(case, _)| name == *case), "{}", path.display());
+        let is_of_fold = std::fs::read_to_string(path).unwrap().contains("=si-fold-operands");
+        assert_eq!(RIGHT.iter().any(|(case, _)| name == *case), is_of_fold, "{}", path.display());
     }
 }
