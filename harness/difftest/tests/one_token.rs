@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use difftest::{Case, Config, Lines, Outcome, Pass, Source, Target, Verdict, judge_pair};
-use difftest_amdgpu::Release;
+use difftest_amdgpu::{Generation, Release};
 use difftest_check::{Equivalence, Method, Options, compare};
 use difftest_mir::{Module, Reading, Style, print_function};
 use rayon::prelude::*;
@@ -128,7 +128,10 @@ fn is_harmless(change: &Change, printed: &Printed, outcomes: &[Outcome]) -> bool
     let [before, after] = [&printed.text, &change.function].map(|it| parse(it));
     if print_function(&before, Style::Full) == print_function(&after, Style::Full) {
         let is_default_alignment = change.line.contains("lign") && change.new == "0";
-        return change.is_in_body || is_default_alignment;
+        // GFX12 has neither bit.
+        let is_absent = ["ieee:", "dx10-clamp:"].iter().any(|it| change.line.contains(it))
+            && before.subtarget.generation() >= Generation::Gfx12;
+        return change.is_in_body || is_default_alignment || is_absent;
     }
     let mut options = Options::default();
     (options.method, options.trials) = (Method::Trials, 256);

@@ -94,3 +94,10 @@ fn a_new_instruction_does_not_count_on_two_undefined_values_agreeing() {
     let lines = "%9:vgpr_32 = <<V_MOV_B32_e32 0|V_XOR_B32_e32 undef %0, undef %1>>;e";
     unproved("gfx900", &observing(lines), "");
 }
+
+#[test]
+fn another_lane_of_a_constant_may_be_off() {
+    let lines = "%2:vgpr_32 = V_MOV_B32_e32 7;e\n%9:sreg_32_xm0 = <<V_READLANE_B32 %2, 1|?>>";
+    proved("gfx900", &observing(&lines.replace('?', "S_MOV_B32 7")));
+    unproved("gfx900", &observing(&lines.replace('?', "V_READLANE_B32 %2, 9")), "");
+}

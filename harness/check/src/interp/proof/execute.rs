@@ -306,7 +306,7 @@ impl Prover<'_> {
     ) -> Operands {
         match step.action {
             Action::ReadLane => {
-                smallvec![self.in_lane(operands[0], walk.exec, operands.get(1).copied())]
+                smallvec![self.read_lane(walk, operands[0], operands.get(1).copied())]
             }
             Action::WriteLane => {
                 let [value, lane] = [0, 1].map(|it| self.in_lane(operands[it], walk.exec, None));
@@ -327,6 +327,18 @@ impl Prover<'_> {
                 operands.iter().map(mark).collect()
             }
         }
+    }
+
+    /// A lane that the input does not read may be off, and then lacks even a uniform value.
+    fn read_lane(&mut self, walk: &Walk, value: Node, lane: Option<Node>) -> Node {
+        if let Some(lane) = lane {
+            if walk.side == 0 {
+                self.read_lanes.insert((walk.exec, lane));
+            } else if !self.read_lanes.contains(&(walk.exec, lane)) {
+                return self.graph.unknown(7, &[value, walk.exec, lane], Facts::unsigned(32));
+            }
+        }
+        self.in_lane(value, walk.exec, lane)
     }
 
     /// Which lane is read is left uninterpreted. The value, and whether the lane is written.

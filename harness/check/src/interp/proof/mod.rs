@@ -99,6 +99,8 @@ pub(crate) struct Prover<'a> {
     implicit_defs: FxHashSet<Node>,
     /// What some unknowns are in a wave of one lane, in the first round of each loop.
     in_one_lane: FxHashMap<Node, Node>,
+    /// Each exec and lane with which the input reads a lane, which must then be active.
+    read_lanes: FxHashSet<(Node, Node)>,
     sweep: Option<Sweep<'a>>,
 
     // The rest is of the current attempt.
@@ -140,6 +142,7 @@ impl<'a> Prover<'a> {
             computed: FxHashMap::default(),
             implicit_defs: FxHashSet::default(),
             in_one_lane: FxHashMap::default(),
+            read_lanes: FxHashSet::default(),
             sweep: None,
             contents: Vec::with_capacity(size * 3),
             locals: Default::default(),
