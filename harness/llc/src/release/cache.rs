@@ -27,6 +27,7 @@ impl Cache {
     }
 
     /// Where conda-forge's list of packages is kept.
+    #[cfg(feature = "fetch")]
     pub(super) fn index(&self) -> PathBuf {
         self.root.join("index")
     }
@@ -60,6 +61,16 @@ impl Cache {
         install: impl FnOnce(&Path, &Path) -> Result<()>,
     ) -> Result<PathBuf> {
         self.fill("solvers", "z3", ("z3", "z3"), install)
+    }
+
+    /// The same for one build of micromamba.
+    #[cfg(feature = "fetch")]
+    pub(super) fn add_micromamba(
+        &self,
+        build: &str,
+        install: impl FnOnce(&Path, &Path) -> Result<()>,
+    ) -> Result<PathBuf> {
+        self.fill("tools", build, ("micromamba", "micromamba"), install)
     }
 
     fn fill(

@@ -48,12 +48,7 @@ pub fn llc(wanted: Number) -> Result<PathBuf> {
     })?;
     cache
         .add(release, |prefix, downloads| {
-            conda::install(
-                &format!("{LLVM_PACKAGE} =={release}"),
-                &cache.index(),
-                downloads,
-                prefix,
-            )
+            conda::install(&format!("{LLVM_PACKAGE} =={release}"), &cache, downloads, prefix)
         })
         .with_context(|| format!("cannot fetch llc {release}"))?;
     Ok(cache.llc(release))
@@ -65,16 +60,15 @@ pub fn z3() -> Result<PathBuf> {
         return Ok(path);
     }
     let cache = Cache::locate()?;
-    let install = |prefix: &Path, downloads: &Path| {
-        conda::install("libz3", &cache.index(), downloads, prefix)
-    };
+    let install =
+        |prefix: &Path, downloads: &Path| conda::install("libz3", &cache, downloads, prefix);
     cache.add_z3(install).context("cannot fetch z3")
 }
 
 /// Every release that conda-forge or the cache has.
 pub fn all() -> Result<BTreeSet<Version>> {
     let cache = Cache::locate()?;
-    Ok(&conda::releases(&cache.index())? | &cache.releases())
+    Ok(&conda::releases(&cache)? | &cache.releases())
 }
 
 pub fn cached() -> Result<BTreeSet<Version>> {
@@ -103,15 +97,15 @@ fn installed(wanted: Number) -> Option<(Version, PathBuf)> {
 
 #[cfg(not(feature = "fetch"))]
 mod conda {
-    use super::{BTreeSet, Path, Result, Version};
+    use super::{BTreeSet, Cache, Path, Result, Version};
 
     const LEFT_OUT: &str = "this difftest was built without its `fetch` feature";
 
-    pub(super) fn releases(_: &Path) -> Result<BTreeSet<Version>> {
+    pub(super) fn releases(_: &Cache) -> Result<BTreeSet<Version>> {
         anyhow::bail!(LEFT_OUT)
     }
 
-    pub(super) fn install(_: &str, _: &Path, _: &Path, _: &Path) -> Result<()> {
+    pub(super) fn install(_: &str, _: &Cache, _: &Path, _: &Path) -> Result<()> {
         anyhow::bail!(LEFT_OUT)
     }
 }
