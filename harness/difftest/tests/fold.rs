@@ -4,7 +4,7 @@ use std::fs::{self, File};
 
 use regex::Regex;
 
-use crate::support::{Ran, Sandbox, folding_function, function, llc, repository};
+use crate::support::{Ran, Sandbox, folding_function, function, llc, may_use, repository};
 
 const SAMPLES: [&str; 2] = ["typed-by-hand.mir", "embedded-ir.mir"];
 const NO_PASS: [&str; 3] = ["-mtriple=amdgcn", "-run-pass=none", "-o=-"];
@@ -99,7 +99,8 @@ fn reads_what_older_releases_print() {
     let (gpu, mir) = (["-mcpu=gfx900"], folding_function("f", 7));
     let body =
         |mir: String| mir.split_once("body:").unwrap().1.trim_end_matches(['.', '\n']).to_owned();
-    for release in ["17.0.6", "18.1.8", "19.1.0", "20.1.8", "21.1.8"] {
+    let releases = ["17.0.6", "18.1.8", "19.1.0", "20.1.8", "21.1.8"];
+    for release in releases.into_iter().filter(|it| may_use(it)) {
         let old_llc = Sandbox::new().difftest(["fetch", release]).exits(0).stdout;
         let printed = by_llc(old_llc.trim(), &gpu, &mir);
         assert_eq!(body(by_us(&gpu, &printed)), body(printed), "{release}");

@@ -1,6 +1,6 @@
 //! Releases other than the reference as the other side. They are fetched if this machine lacks them.
 
-use crate::support::{RUN_LINE, Sandbox, fixture, folding_function, llc, llc_23};
+use crate::support::{RUN_LINE, Sandbox, fixture, folding_function, llc, llc_23, may_use};
 
 const PROGRAM: &str = r#"
 define i32 @f(ptr addrspace(1) captures(none) %p, i32 %x) {
@@ -73,7 +73,7 @@ fn a_gpu_that_llc_is_too_old_for_rejects_the_case() {
 fn an_older_llc_gets_the_meaning_of_newer_ir() {
     let sandbox = Sandbox::new();
     sandbox.copy("programs/newer-spellings.ll", "new.ll");
-    for release in ["17", "19", "21", &llc()] {
+    for release in may_use("17.0.6").then_some("17").into_iter().chain(["19", "21", &llc()]) {
         sandbox.run_with(release, "new.ll").exits(0).says("nooutline");
         let input = sandbox.results("out")[0]["texts"]["input"]["normalized"].to_string();
         assert!(input.contains("fp32-output-denormals: false"), "{release}");
@@ -105,6 +105,9 @@ fn what_stops_an_older_llc_is_named() {
 
 #[test]
 fn a_releases_output_is_checked_by_its_own_facts() {
+    if !may_use("20.1.8") {
+        return;
+    }
     let sandbox = Sandbox::new();
     let check = |release: &str, case: &str, flags: &str| {
         let before = fixture(&format!("passes/{case}.mir"));

@@ -8,7 +8,7 @@ use std::time::Duration;
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use crate::support::{RUN_LINE, Ran, Sandbox, folding_function, llc, repository};
+use crate::support::{RUN_LINE, Ran, Sandbox, folding_function, llc, may_use, repository};
 
 /// A regression case with `padding` instructions of other code after each of its own.
 fn buried(case: &str, padding: usize) -> String {
@@ -102,7 +102,9 @@ fn a_crash() {
 
 #[test]
 fn a_hang() {
-    assert_shrinks("regseq-use-list-hang", "18.1.8", "--timeout=3", "timeout", 7);
+    if may_use("18.1.8") {
+        assert_shrinks("regseq-use-list-hang", "18.1.8", "--timeout=3", "timeout", 7);
+    }
 }
 
 #[test]

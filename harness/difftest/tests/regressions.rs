@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use crate::support::{Sandbox, llc, llc_23, repository};
+use crate::support::{Sandbox, llc, llc_23, may_use, repository};
 
 const EXPECTED: &str = include_str!("fixtures/releases.tsv");
 
@@ -50,7 +50,9 @@ macro_rules! releases {
     ($($name:ident: $release:literal),*) => {$(
         #[test]
         fn $name() {
-            has_the_expected_faults($release, $release);
+            if may_use($release) {
+                has_the_expected_faults($release, $release);
+            }
         }
     )*};
 }

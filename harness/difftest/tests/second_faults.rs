@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::support::{Sandbox, fixture, llc, llc_23};
+use crate::support::{Sandbox, fixture, llc, llc_23, may_use};
 
 /// Each case has a known fault, and a sed script that plants another in llc's output.
 fn second_faults_fail(real: &str) {
@@ -41,6 +41,9 @@ fn under_23() {
 
 #[test]
 fn a_fault_that_cannot_be_replayed_excuses_only_itself() {
+    if !may_use("17.0.6") {
+        return;
+    }
     let sandbox = Sandbox::new();
     let case =
         fs::read_to_string(crate::support::repository("cases/regressions/const-fold-live-scc.mir"));

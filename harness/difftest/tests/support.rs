@@ -23,11 +23,35 @@ pub(crate) fn llc_23() -> Option<String> {
     static FOUND: LazyLock<Option<String>> = LazyLock::new(|| {
         let name = std::env::var("DIFFTEST_LLC_23").unwrap_or_else(|_| "llc-23".into());
         let at_hand = which::which(name).ok().map(|path| path.display().to_string());
-        let fetched =
-            || Some(Sandbox::new().difftest(["fetch", "23"])).filter(|it| it.status == Some(0));
+        let fetched = || {
+            let sandbox = Sandbox::new();
+            let mut fetch = sandbox.command();
+            if !wants_all_releases() {
+                // Then only the cache can have it.
+                fetch.env("DIFFTEST_CHANNEL", sandbox.path("absent"));
+            }
+            Some(Ran::of(fetch.args(["fetch", "23"]))).filter(|it| it.status == Some(0))
+        };
         at_hand.or_else(|| Some(fetched()?.stdout.trim().to_owned()))
     });
     FOUND.clone().or_else(|| skip("llc 23"))
+}
+
+const ALL_RELEASES: &str = "DIFFTEST_ALL_RELEASES";
+
+fn wants_all_releases() -> bool {
+    std::env::var_os(ALL_RELEASES).is_some_and(|it| !it.is_empty())
+}
+
+/// Whether the calling test may use `release`. If not, it says that the test is skipped.
+pub(crate) fn may_use(release: &str) -> bool {
+    // Each release takes hundreds of megabytes. `harness/scripts/test` always fetches these.
+    const USUAL: [&str; 3] = ["19.1.0", "20.1.0", "21.1.8"];
+    let may = USUAL.contains(&release) || wants_all_releases();
+    if !may {
+        skip(&format!("llc {release} unless {ALL_RELEASES}=1"));
+    }
+    may
 }
 
 /// The path of `clang-23` or the like. Without one, it says that the calling test is skipped.

@@ -1,5 +1,5 @@
 use super::{OMOD, bisect, regression};
-use crate::support::{RUN_LINE, Ran, Sandbox, clang, fixture, folding_function, llc};
+use crate::support::{RUN_LINE, Ran, Sandbox, clang, fixture, folding_function, llc, may_use};
 
 fn run(case: &str, good: &str, bad: &str) -> Ran {
     Ran::of(&mut bisect(&Sandbox::new(), case, good, bad))
@@ -7,17 +7,26 @@ fn run(case: &str, good: &str, bad: &str) -> Ran {
 
 #[test]
 fn names_the_release_that_fixed_a_fault() {
+    if !may_use("22.1.0") {
+        return;
+    }
     run(&regression(OMOD), "19.1.0", "22.1.0").exits(0).names("20.1.0").says("is fixed in");
 }
 
 #[test]
 fn follows_a_fault_that_only_our_verifier_sees() {
+    if !may_use("22.1.0") {
+        return;
+    }
     let case = regression("mfma-imm-missing-early-clobber.mir");
     run(&case, "19.1.0", "22.1.0").exits(0).names("22.1.0").says("early-clobber");
 }
 
 #[test]
 fn names_the_release_that_brought_a_miscompile() {
+    if !may_use("18.1.8") {
+        return;
+    }
     let case = regression("clamp-through-copy-other-user.mir");
     run(&case, "18.1.8", &llc()).exits(0).names("21.1.0").says("miscompile result");
 }
@@ -54,6 +63,9 @@ fn follows_the_function_that_changed_unless_told_another() {
 
 #[test]
 fn says_when_the_change_in_a_program_is_not_in_this_pass() {
+    if !may_use("22.1.0") {
+        return;
+    }
     let sandbox = Sandbox::new();
     sandbox.write("add.ll", "define i32 @f(i32 %x) {\n  %y = xor i32 %x, 7\n  ret i32 %y\n}\n");
     let ran = Ran::of(bisect(&sandbox, "add.ll", "19.1.0", "22.1.0").arg("-mcpu=gfx900"));
@@ -62,6 +74,9 @@ fn says_when_the_change_in_a_program_is_not_in_this_pass() {
 
 #[test]
 fn refuses_ends_that_cannot_be_bisected() {
+    if !may_use("22.1.0") {
+        return;
+    }
     run(&regression(OMOD), "22.1.0", "19.1.0").exits(2).says("swap them");
     run(&regression(OMOD), "20.1.0", "22.1.0").exits(2).says("the two ends do not differ");
     run(&regression(OMOD), "19.1.0", "main").exits(2).says("add --git");
@@ -76,6 +91,9 @@ fn refuses_ends_that_cannot_be_bisected() {
 
 #[test]
 fn takes_the_ir_that_a_newer_clang_writes() {
+    if !may_use("22.1.0") {
+        return;
+    }
     let Some(clang) = clang(22) else { return };
     let sandbox = Sandbox::new();
     let source = fixture("programs/private-array.cl");
