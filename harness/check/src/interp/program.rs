@@ -432,6 +432,8 @@ pub(crate) struct Block {
     pub loops_to: Vec<u32>,
     /// Whether it ends a round of a loop that takes one group of lanes after another.
     pub is_waterfall: bool,
+    /// Whether that loop keeps the lanes that remain in a register, as from LLVM 23 on.
+    pub counts_remaining_lanes: bool,
 }
 
 impl Block {

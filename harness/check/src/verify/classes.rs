@@ -1,6 +1,6 @@
 //! Register classes, subregisters and alignment.
 
-use difftest_amdgpu::{Change, Feature, PhysReg, RegClass, RegFile, SubReg, op};
+use difftest_amdgpu::{Change, Feature, OperandName, PhysReg, RegClass, RegFile, SubReg, op};
 use difftest_mir::{Operand, Reg, RegOperand};
 
 use super::{Faults, Rule, Site};
@@ -16,7 +16,7 @@ pub(super) fn check(site: Site<'_>, faults: &mut Faults) {
         let wanted = described.get(index).and_then(|info| info.class(site.gpu));
         let takes_it = |class: RegClass| {
             let mut classes = [class].into_iter().chain(site.desc.older_classes(index, class));
-            classes.any(|class| fits(site, operand, class))
+            classes.any(|class| fits(site, operand, class)) || is_narrow_mask(site, index, operand)
         };
         let (rule, complaint) = if let Some(complaint) = missing_part(site, operand) {
             (Rule::Subregister, complaint)
@@ -31,6 +31,15 @@ pub(super) fn check(site: Site<'_>, faults: &mut Faults) {
         };
         faults.add(site.inst, rule, format!("{} {complaint}", site.label(index)));
     }
+}
+
+/// This pseudo is declared with a 64-bit condition on any wave, and finalize-isel expands it before
+/// llc's verifier first runs.
+fn is_narrow_mask(site: Site<'_>, index: usize, operand: RegOperand) -> bool {
+    site.opcode == op::V_CNDMASK_B64_PSEUDO
+        && site.desc.position(OperandName::Src2) == Some(index)
+        && site.gpu.is_wave32()
+        && (site.file(operand), site.bits(operand)) == (Some(RegFile::Sgpr), Some(32))
 }
 
 pub(super) fn has_part(class: RegClass, sub: SubReg) -> bool {

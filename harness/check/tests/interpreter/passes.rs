@@ -197,3 +197,38 @@ fn a_condition_is_merged_in_the_upper_lanes_too() {
     proved("gfx900", &lines.replace('?', "S_XOR_B64 $exec, -1"));
     miscompile("gfx900", &lines.replace('?', "S_AND_B64 $exec, 0"));
 }
+
+#[test]
+fn a_waterfall_loop_may_keep_the_lanes_that_remain_in_a_register() {
+    let body = "bb.0:\n%0:vgpr_32 = COPY $vgpr0\n%2:sreg_32 = S_MOV_B32 $exec_lo
+        <<|bb.1:\n%4:sreg_32 = PHI %2, %bb.0, %5, %bb.2>>
+        %3:sreg_32 = <<COPY %0|V_READFIRSTLANE_B32 %0;e>>
+        <<|V_CMPX_EQ_U32_nosdst_e32 %3, %0, implicit-def $exec;e\nbb.2:>>
+        %9:vgpr_32 = BUFFER_LOAD_DWORD_OFFSET $sgpr0_sgpr1_sgpr2_sgpr3, %3, 0, 0, 0;e
+        <<|%5:sreg_32 = S_ANDN2_WREXEC_B32 ?, implicit-def $exec, implicit-def $scc;e>>
+        <<|SI_WATERFALL_LOOP %bb.1;e\nbb.3:>>\n$exec_lo = S_MOV_B32 %2\nS_ENDPGM 0, implicit %9";
+    proved("gfx1100", &body.replace('?', "%4"));
+    // Right in the first round, after which it brings back the lanes that are done.
+    unproved("gfx1100", &body.replace('?', "%2"), "branch");
+}
+
+#[test]
+fn a_value_is_undefined_only_in_the_lanes_that_a_waterfall_loop_has_done() {
+    let body = "bb.0:\n%0:vgpr_32 = COPY $vgpr0\n%2:sreg_32 = S_MOV_B32 $exec_lo
+        bb.1:\n%4:sreg_32 = PHI %2, %bb.0, %5, %bb.2\n<<|%1:vgpr_32 = PHI %0, %bb.0, ?, %bb.2>>
+        %3:sreg_32 = V_READFIRSTLANE_B32 <<%0|%1>>;e
+        V_CMPX_EQ_U32_nosdst_e32 %3, <<%0|%1>>, implicit-def $exec;e
+        bb.2:\n%9:vgpr_32 = BUFFER_LOAD_DWORD_OFFSET $sgpr0_sgpr1_sgpr2_sgpr3, %3, 0, 0, 0;e
+        %5:sreg_32 = S_ANDN2_WREXEC_B32 %4, implicit-def $exec, implicit-def $scc;e
+        SI_WATERFALL_LOOP %bb.1;e\nbb.3:\n$exec_lo = S_MOV_B32 %2\nS_ENDPGM 0, implicit %9";
+    proved("gfx1100", &body.replace('?', "undef %6:vgpr_32"));
+    miscompile("gfx1100", &body.replace('?', "%9"));
+}
+
+#[test]
+fn a_kill_takes_only_the_bits_of_active_lanes() {
+    let lines = "%2:sreg_64 = V_CMP_LT_U32_e64 %0, %1;e\n%3:sreg_64 = <<COPY %2|? %2, $exec, implicit-def $scc>>
+        SI_KILL_I1_PSEUDO %3, 0, implicit-def $exec, implicit-def $scc;e\n%9:vgpr_32 = COPY %0";
+    proved("gfx900", &observing(&lines.replace('?', "S_ORN2_B64")));
+    miscompile("gfx900", &observing(&lines.replace('?', "S_XOR_B64")));
+}

@@ -80,7 +80,9 @@ pub(super) fn explain(functions: [&Function; 2], pair: &Pair) -> Result<Countere
     };
     let lost_order =
         lost.iter().find(|it| is_of_kind(old, it, SideEffects::Orders) && has_lanes(it));
-    let (lost_kind, lost) = match lost_order.filter(|_| orders(new) < orders(old)) {
+    // A new instruction with no modelled semantics may be why the output takes another way.
+    let acts = added.iter().any(|it| is_of_kind(new, it, SideEffects::Acts));
+    let (lost_kind, lost) = match lost_order.filter(|_| !acts && orders(new) < orders(old)) {
         Some(&event) => (
             Some((SideEffects::Orders, "the count of volatile and atomic accesses so far")),
             first(0, old, &[event]),

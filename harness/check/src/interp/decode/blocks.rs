@@ -6,8 +6,9 @@ use super::places::Place;
 use super::{Decoder, program};
 use crate::interp::program::{Action, Reach};
 use difftest_amdgpu::{OpcodeFlags, op};
-use difftest_mir::{Block, Function, Inst, Operand};
+use difftest_mir::{Block, Function, Inst, Operand, RegFlags};
 use rustc_hash::FxHashSet;
+use std::borrow::Cow;
 
 /// One value that a PHI takes from a predecessor.
 #[derive(Clone, Copy)]
@@ -36,11 +37,24 @@ pub(super) fn graph(function: &Function) -> Vec<program::Block> {
         let next = if successors.contains(&following) { Some(following) } else { first };
         let is_waterfall =
             function.insts(block).any(|it| function[it].opcode == op::SI_WATERFALL_LOOP);
-        program::Block { successors, next, is_waterfall, ..program::Block::default() }
+        let counts_remaining_lanes = function.insts(block).any(|it| ends_round(function, it));
+        program::Block {
+            successors,
+            next,
+            is_waterfall,
+            counts_remaining_lanes,
+            ..program::Block::default()
+        }
     };
     let mut blocks: Vec<program::Block> = function.blocks().map(node).collect();
     find_loops(&mut blocks);
     blocks
+}
+
+/// Whether it switches to the lanes of a waterfall loop's next round, and is no terminator.
+fn ends_round(function: &Function, inst: Inst) -> bool {
+    matches!(function[inst].opcode, op::S_ANDN2_WREXEC_B32 | op::S_ANDN2_WREXEC_B64)
+        && function.next_inst(inst).is_some_and(|it| function[it].opcode == op::SI_WATERFALL_LOOP)
 }
 
 fn find_loops(blocks: &mut [program::Block]) {
@@ -110,11 +124,21 @@ impl Decoder<'_> {
         // At the top of a loop, the lanes that have left must keep the values that they left with.
         self.join(block, true, if is_loop_header { Reach::Active } else { Reach::WholeWave });
 
-        let mut insts = function.insts(block).peekable();
+        let (mut insts, mut copied) = (function.insts(block).peekable(), Cow::Borrowed(outgoing));
         while let Some(inst) = insts.next_if(|&inst| !function[inst].is(OpcodeFlags::TERMINATOR)) {
+            // An `undef` input becomes no copy, so the next round's lanes keep what they have.
+            if ends_round(function, inst) {
+                let (undefined, rest): (Vec<_>, _) = outgoing.iter().partition(|it| {
+                    function[it.phi].operands[it.position]
+                        .as_reg()
+                        .is_some_and(|it| it.is(RegFlags::UNDEF))
+                });
+                self.leave(&undefined, true);
+                copied = Cow::Owned(rest);
+            }
             self.instruction(inst);
         }
-        self.leave(outgoing, true);
+        self.leave(&copied, true);
         let first_terminator = self.program.steps.len();
         insts.for_each(|inst| self.instruction(inst));
         // A scalar PHI may take what a terminator defines, so its copy goes just before the jump.

@@ -58,15 +58,20 @@ impl Decoder<'_> {
         self.emit(Action::Compute(select), Finish::default(), &sources, &[dest]);
     }
 
-    /// Instruction selection gives a scalar a mask only if all active lanes have the same bit.
-    pub(super) fn uniform_bit(&mut self, current: &Current, position: usize, flag: Dest) {
+    /// Each lane's bit of a mask, in a VGPR.
+    pub(super) fn own_bit(&mut self, current: &Current, position: usize) -> Source {
         let bit = self.temporary(32, true);
         let (select, dest) =
             (Operation::new(Op::Select, Type::Unsigned(32)), self.dest(bit, 32, None));
         let own = self.mask(current, position).viewed(View::LaneBit);
         let sources = [self.literal(0, 32), self.literal(1, 32), own];
         self.emit(Action::Compute(select), Finish::default(), &sources, &[dest]);
-        let bit = Source::new(dest.field, Some(position as u16));
+        Source::new(dest.field, Some(position as u16))
+    }
+
+    /// Instruction selection gives a scalar a mask only if all active lanes have the same bit.
+    pub(super) fn uniform_bit(&mut self, current: &Current, position: usize, flag: Dest) {
+        let bit = self.own_bit(current, position);
         self.emit(Action::Uniform, Finish::default(), &[bit], &[flag]);
     }
 

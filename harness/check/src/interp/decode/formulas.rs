@@ -260,19 +260,36 @@ impl Decoder<'_> {
 
     pub(super) fn save_exec(&mut self, current: &Current, formula: Formula) -> Option<()> {
         let of = formula.operation.result;
-        let saved = self.result(current, of)?;
-        let exec =
-            self.physical_field(if of.bits() == 32 { PhysReg::EXEC_LO } else { PhysReg::EXEC });
+        let (saved, exec) = (self.result(current, of)?, self.exec_of(of));
         let old = self.temporary(of.bits().into(), false);
         let old = self.field(old, of.bits());
-        let mut sources = [self.raw(current, 1, of.bits()), Source::new(exec, None)];
-        self.emit(Action::Move, Finish::default(), &sources[1..], &[Dest::scalar(old)]);
+        self.emit(Action::Move, Finish::default(), &[exec], &[Dest::scalar(old)]);
+        self.combine_with_exec(current, formula);
+        self.emit(Action::Move, Finish::default(), &[Source::new(old, None)], &[saved]);
+        Some(())
+    }
+
+    pub(super) fn write_exec(&mut self, current: &Current, formula: Formula) -> Option<()> {
+        let of = formula.operation.result;
+        let (result, exec) = (self.result(current, of)?, self.exec_of(of));
+        self.combine_with_exec(current, formula);
+        self.emit(Action::Move, Finish::default(), &[exec], &[result]);
+        Some(())
+    }
+
+    fn exec_of(&mut self, of: Type) -> Source {
+        let exec = if of.bits() == 32 { PhysReg::EXEC_LO } else { PhysReg::EXEC };
+        Source::new(self.physical_field(exec), None)
+    }
+
+    fn combine_with_exec(&mut self, current: &Current, formula: Formula) {
+        let of = formula.operation.result;
+        let exec = self.exec_of(of);
+        let mut sources = [self.raw(current, 1, of.bits()), exec];
         if formula.reversed {
             sources.reverse();
         }
-        let dests = [Dest::scalar(exec), self.scc()];
+        let dests = [Dest::scalar(exec.field), self.scc()];
         self.emit(Action::Compute(formula.operation), Finish::default(), &sources, &dests);
-        self.emit(Action::Move, Finish::default(), &[Source::new(old, None)], &[saved]);
-        Some(())
     }
 }

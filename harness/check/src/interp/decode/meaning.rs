@@ -37,6 +37,8 @@ pub(super) enum Meaning {
     WriteLane,
     SetInactive,
     SaveExec(Formula),
+    /// The result is the new exec, and not the old.
+    WriteExec(Formula),
     Control(Control),
     Opaque,
 }
@@ -178,6 +180,10 @@ fn by_name(name: &Name) -> Option<Meaning> {
         // They are the VALU's, and run whatever exec is.
         _ if name.unit == "V" && stem.starts_with("S_") => {
             formula(name.unit, &stem[2..], result, operands).map(Meaning::Formula)
+        }
+        "ANDN1_WREXEC" | "ANDN2_WREXEC" => {
+            formula(name.unit, stem.trim_end_matches("_WREXEC"), result, operands)
+                .map(Meaning::WriteExec)
         }
         _ => match (stem.strip_prefix("PK_"), stem.strip_suffix("_SAVEEXEC")) {
             (Some(stem), _) => formula(name.unit, stem, result, operands).map(Meaning::Packed),

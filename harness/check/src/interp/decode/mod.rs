@@ -288,6 +288,7 @@ impl<'a> Decoder<'a> {
             Meaning::WriteLane => self.write_lane(current),
             Meaning::SetInactive => self.set_inactive(current),
             Meaning::SaveExec(formula) => self.save_exec(current, formula),
+            Meaning::WriteExec(formula) => self.write_exec(current, formula),
             Meaning::Control(control) => self.control(current, control),
             Meaning::Opaque => None,
         };

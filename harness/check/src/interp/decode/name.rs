@@ -16,7 +16,7 @@ pub(super) struct Name {
 
 /// Words that tell forms of one operation apart.
 fn is_encoding(word: &str) -> bool {
-    const WORDS: [&str; 16] = [
+    const WORDS: [&str; 17] = [
         "e32",
         "e64",
         "sdwa",
@@ -33,6 +33,7 @@ fn is_encoding(word: &str) -> bool {
         "twoaddr",
         "threeaddr",
         "ec",
+        "nosdst",
     ];
     WORDS.contains(&word) || word.starts_with("gfx")
 }

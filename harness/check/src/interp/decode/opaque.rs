@@ -240,7 +240,7 @@ impl Decoder<'_> {
             _ if self.shared.adds_initial_values
                 && memory::is_initial_value(current.inst, operand) => {}
             _ if position == 0 && current.form.takes_condition => {
-                sources.push(self.mask(current, position).viewed(View::LaneBit));
+                sources.push(self.own_bit(current, position));
             }
             (_, Some(of)) => {
                 let unread =

@@ -51,7 +51,10 @@ impl Current<'_> {
         use OperandName::{Src0, Src1, Src2};
         let infos = self.inst.desc().operands().iter().zip(&self.inst.operands).enumerate();
         infos.filter_map(|(position, (info, _))| {
-            let is_source = info.kind.is_source() || matches!(info.name, Some(Src0 | Src1 | Src2));
+            let is_source = info.kind.is_source()
+                || matches!(info.name, Some(Src0 | Src1 | Src2))
+                // The terminator form of a comparison does not name its operands.
+                || self.inst.desc().flags().contains(OpcodeFlags::VALU | OpcodeFlags::TERMINATOR);
             (is_source && position >= self.inst.desc().def_count()).then_some(position)
         })
     }

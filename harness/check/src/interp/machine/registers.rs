@@ -121,7 +121,12 @@ impl<const N: usize> Registers<N> {
     pub(super) fn write(&mut self, dest: &Dest, values: &[u64; N], active: LaneSet) {
         let lanes = if dest.vector { active } else { LaneSet(!0) };
         let [low, high] = dest.field.slots;
-        let changed = if dest.role == Role::LaneBits { !self.bits_outside(active) } else { !0 };
+        let changed = match (dest.role, self.junk) {
+            (Role::LaneBits, None) => !self.bits_outside(active),
+            // The lanes that do not run are inactive too, so their bits stay undefined.
+            (Role::LaneBits, Some(_)) => self.mapping.mask_of(active),
+            _ => !0,
+        };
         if dest.field.bits < 32 {
             self.write_narrow(dest, values, lanes);
         } else {

@@ -55,9 +55,12 @@ struct Side {
 pub(super) type Waterfalls = FxHashMap<usize, usize>;
 
 /// The waterfall loops that are taken for straight-line code. Where the blocks are as they were,
-/// they are loops like any other.
+/// they are loops like any other, unless a register follows exec, which no invariant can say.
 pub(super) fn waterfalls(program: &Program) -> Waterfalls {
-    let latches = program.blocks.iter().filter(|it| it.is_waterfall && program.is_reshaped);
+    let latches = program
+        .blocks
+        .iter()
+        .filter(|it| it.is_waterfall && (program.is_reshaped || it.counts_remaining_lanes));
     let branch = |index: usize| match program.steps[index].action {
         Action::Branch(When::SomeLanes, to) => {
             Some((program.blocks[to as usize].prologue.start as usize, index))

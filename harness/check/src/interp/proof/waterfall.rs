@@ -24,10 +24,15 @@ impl Prover<'_> {
         let narrows = |&it: &usize| {
             program.dests(&program.steps[it]).iter().any(|it| is_exec(it.field.slots[0]))
         };
-        let head = &steps[..steps.iter().position(narrows).map_or(0, |it| it + 1)];
-        let carried = self.carried_between_rounds(side, steps);
-        if !(self.stays_in_lane(side, steps, head.len())
-            && self.takes_equal_lanes(walk, steps, head.len(), &carried))
+        // The last write of exec leaves the lanes for the next round.
+        let last = steps.iter().rposition(narrows).unwrap_or(0);
+        let head = &steps[..steps[..last].iter().rposition(narrows).map_or(0, |it| it + 1)];
+        let (remaining, carried) = self.carried_between_rounds(walk, steps);
+        let writes_vgpr =
+            |&it: &usize| program.dests(&program.steps[it]).iter().any(|it| it.vector);
+        if steps[last..].iter().any(writes_vgpr)
+            || !(self.stays_in_lane(side, steps, head.len())
+                && self.takes_equal_lanes(walk, steps, head.len(), &remaining, &carried))
         {
             self.fail(Unproved::ControlFlow.into());
         }
@@ -61,9 +66,14 @@ impl Prover<'_> {
         own
     }
 
-    /// The slots that a round reads before it writes them.
-    fn carried_between_rounds(&self, side: usize, steps: &[usize]) -> Vec<Slot> {
-        let program = &self.programs[side];
+    /// The slots that a round reads before it writes them: those that begin as a word of exec, each
+    /// with that word's slot, and the others.
+    fn carried_between_rounds(
+        &mut self,
+        walk: &Walk,
+        steps: &[usize],
+    ) -> (Vec<[Slot; 2]>, Vec<Slot>) {
+        let (side, program) = (walk.side, &self.programs[walk.side]);
         let written_by = |index: usize| {
             program.dests(&program.steps[index]).iter().flat_map(|it| it.field.used_slots())
         };
@@ -78,7 +88,17 @@ impl Prover<'_> {
             );
             written_by(index).for_each(|it| _ = unwritten.remove(it));
         }
-        carried
+        let mut remaining = Vec::new();
+        carried.retain(|&own| {
+            if self.slots[side].is_vector[own as usize] {
+                return true;
+            }
+            let mut word = |slot| self.word(side, walk.cells, slot, Node::ONE);
+            let half = [slot::EXEC_LO, slot::EXEC_HI].into_iter().find(|&it| word(it) == word(own));
+            remaining.extend(half.map(|half| [own, half]));
+            half.is_none()
+        });
+        (remaining, carried)
     }
 
     /// Whether, past its head, a round depends on no other lane.
@@ -94,16 +114,19 @@ impl Prover<'_> {
         })
     }
 
-    /// Whether the head leaves just the lanes that have the first one's values, and the end just the
-    /// rest, with each carried slot an SGPR that is as the round found it.
+    /// Whether, in any round, the head leaves just the lanes that have the first one's values, and
+    /// the end just the rest. `remaining` must follow exec, and `carried` stay as they are in those.
     fn takes_equal_lanes(
         &mut self,
         walk: &Walk,
         steps: &[usize],
         head: usize,
+        remaining: &[[Slot; 2]],
         carried: &[Slot],
     ) -> bool {
-        let (side, program, entered) = (walk.side, &self.programs[walk.side], walk.exec);
+        let (side, program) = (walk.side, &self.programs[walk.side]);
+        let is_left = self.graph.unknown(8, &[], Facts { varies: true, ..Facts::unsigned(1) });
+        let entered = self.graph.both(walk.exec, is_left);
         let kept = [
             self.names[side].len(),
             self.made[side].len(),
@@ -112,11 +135,12 @@ impl Prover<'_> {
         ];
         let (cells, memory) =
             (&mut walk.cells.clone(), Memory::new(Default::default(), walk.segment));
-        let trial = &mut Walk { cells, memory, ..*walk };
-        let values = |prover: &mut Self, cells: &Cells| -> Vec<Node> {
-            carried.iter().map(|&it| prover.word(side, cells, it, Node::ONE)).collect()
-        };
-        let found = values(self, walk.cells);
+        let trial = &mut Walk { cells, memory, exec: entered, ..*walk };
+        self.set_exec(side, trial.cells, entered);
+        for &[own, half] in remaining {
+            let word = self.word(side, trial.cells, half, Node::ONE);
+            self.set_word(side, trial.cells, own, word);
+        }
         let (mut agrees, mut taken) = (entered, Node::ZERO);
         for (nth, &index) in steps.iter().enumerate() {
             let step = &program.steps[index];
@@ -136,10 +160,11 @@ impl Prover<'_> {
         self.made[side].truncate(kept[1]);
         self.effects[side].truncate(kept[2]);
         self.loads[side].truncate(kept[3]);
-        carried.iter().all(|&it| !self.slots[side].is_vector[it as usize])
-            && values(self, trial.cells) == found
-            && taken == agrees
-            && trial.exec == self.graph.without(entered, agrees)
+        let rest = self.graph.without(entered, agrees);
+        let mut word = |cells: &Cells, slot: Slot| self.word(side, cells, slot, rest);
+        remaining.iter().all(|&[own, half]| word(trial.cells, own) == word(trial.cells, half))
+            && carried.iter().all(|&it| word(trial.cells, it) == word(walk.cells, it))
+            && (taken, trial.exec) == (agrees, rest)
     }
 }
 
