@@ -232,3 +232,13 @@ fn a_kill_takes_only_the_bits_of_active_lanes() {
     proved("gfx900", &observing(&lines.replace('?', "S_ORN2_B64")));
     miscompile("gfx900", &observing(&lines.replace('?', "S_XOR_B64")));
 }
+
+#[test]
+fn the_base_of_a_descriptor_may_move_into_a_64_bit_address() {
+    let lines = "%2:vreg_64 = COPY $vgpr2_vgpr3\n%3:sgpr_64 = COPY $sgpr0_sgpr1\n%4:sgpr_64 = COPY $sgpr2_sgpr3
+        <<|%5:sgpr_64 = S_MOV_B64 0\n%6:vreg_64 = V_?_U64_PSEUDO %2, %3, implicit-def dead $vcc;e>>
+        %7:sgpr_128 = REG_SEQUENCE <<%3|%5>>, %subreg.sub0_sub1, %4, %subreg.sub2_sub3
+        %9:vgpr_32 = BUFFER_LOAD_DWORD_ADDR64 <<%2|%6>>, %7, 0, 0, 0, 0;e";
+    proved("gfx700", &observing(&lines.replace('?', "ADD")));
+    miscompile("gfx700", &observing(&lines.replace('?', "SUB")));
+}

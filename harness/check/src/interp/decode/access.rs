@@ -37,6 +37,8 @@ pub(super) struct Access {
 /// What follows from the operands too.
 pub(super) struct Addressing {
     pub address: Source,
+    /// The words of a buffer descriptor that are not its base, where that is in the address.
+    pub format: Option<Source>,
     /// The operands that the address stands for.
     pub parts: SmallVec<[usize; 4]>,
     /// The offset of each word, if the access can be taken apart.
@@ -132,13 +134,20 @@ impl Decoder<'_> {
             }
         };
         // A buffer checks its range on each part of an address, so only the stack's parts add up.
-        let is_stack = || {
-            self.memory_text(inst).contains("addrspace 5") && inst.opcode.name().contains("OFFEN")
-        };
+        let is_stack =
+            inst.opcode.name().contains("OFFEN") && self.memory_text(inst).contains("addrspace 5");
+        // Such an access checks no range, so its descriptor's base is one more addend.
+        let descriptor =
+            position(Vaddr).map(|it| it + 1).filter(|_| inst.opcode.name().contains("_ADDR64"));
+        let format = descriptor.and_then(|at| {
+            let place = self.place_at(current, at)?.part(64, 64);
+            Some(Source::new(self.field(place, 64), Some(at as u16)))
+        });
         let (bases, bits) = match access.family {
+            Family::Buffer if format.is_some() => ([descriptor, position(Vaddr)], 64),
             Family::Flat(bits) => ([position(Saddr), position(Vaddr)], bits),
             Family::Lds => ([position(Addr), None], 32),
-            Family::Buffer => ([position(Vaddr).filter(|_| is_stack()), None], 32),
+            Family::Buffer => ([position(Vaddr).filter(|_| is_stack), None], 32),
             Family::Scalar if inst.opcode.name().contains("BUFFER") => ([None; 2], 32),
             Family::Scalar => ([position(Sbase), None], 64),
         };
@@ -162,14 +171,16 @@ impl Decoder<'_> {
         if access.stride.is_some() && (offsets.is_empty() || self.is_ordered(inst)) {
             parts.remove(1);
         }
-        Some(Addressing { address, parts, offsets })
+        Some(Addressing { address, format, parts, offsets })
     }
 
     /// A scalar base plus each lane's offset.
     fn indexed(&mut self, current: &Current, [base, index]: [usize; 2], bits: u8) -> Source {
         let is_signed = self.subtarget.has(Feature::GFX1250_INSTS) && bits > 32;
         let view = if is_signed { View::Extended(bits) } else { View::Bits };
-        let sources = [self.raw(current, base, bits), self.raw(current, index, 32).viewed(view)];
+        let index_bits = if current.inst.is(OpcodeFlags::MUBUF) { 64 } else { 32 };
+        let sources =
+            [self.raw(current, base, bits), self.raw(current, index, index_bits).viewed(view)];
         let sum = self.temporary(bits.into(), true);
         let (add, dest) =
             (Operation::new(Op::Add, Type::Unsigned(bits)), self.dest(sum, bits, None));

@@ -113,6 +113,7 @@ impl Decoder<'_> {
         let (mut sources, mut settings) = (Sources::new(), Sources::new());
         let addressing = self.addressing(current);
         sources.extend(addressing.as_ref().map(|it| it.address));
+        sources.extend(addressing.as_ref().and_then(|it| it.format));
         let is_in_address =
             |at: &usize| addressing.as_ref().is_some_and(|it| it.parts.contains(at));
         let positions = in_order(current).into_iter();

@@ -117,10 +117,6 @@ impl Graph {
                 let any = self.any(bit);
                 self.not(any)
             }
-            (Kind::Binary(Binary::Or, x, y), _, Some(0)) => {
-                let [x, y] = [x, y].map(|it| self.binary(Binary::Equal, it, b));
-                self.both(x, y)
-            }
             (Kind::Signed(a, bits), _, Some(_)) => {
                 let b = self.field(b, 0, bits);
                 self.binary(Binary::Equal, a, b)
