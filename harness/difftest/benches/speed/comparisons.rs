@@ -105,9 +105,11 @@ pub(crate) fn all_passes(
     ]);
     let [all, alone] = bench.side_by_side(3, [run("all"), alone])?;
     table.ratios("`--pass all` on OCML / llc", [all, alone], Target { time: 5.0, memory: None });
-    let one = run("si-shrink-instructions").measure()?;
+    // The solver's peak depends on the hardest query, and would hide difftest's.
+    let [all, one] = ["all", "si-shrink-instructions"]
+        .map(|pass| run(pass).under(["env", "DIFFTEST_SOLVER=none"]).measure());
     let target = Target { time: 5.0, memory: Some(1.25) };
-    table.ratios("`--pass all` / one pass, on OCML", [all, one], target);
+    table.ratios("`--pass all` / one pass, on OCML, with no solver", [all?, one?], target);
     Ok(())
 }
 
