@@ -46,6 +46,8 @@ pub enum Change {
     /// A packed 16-bit immediate whose halves are the same inline constant is a literal. It was
     /// encoded as that inline constant, which fills only the low half.
     PackedSplatIsLiteral,
+    /// A chain function has the hidden arguments of a callable one.
+    ChainHasHiddenArguments,
 }
 
 impl Change {
@@ -65,6 +67,7 @@ impl Change {
             | Self::BankHasNoClass
             | Self::FoldsScalarAdds
             | Self::LaneReadDropsNoConvergent
+            | Self::ChainHasHiddenArguments
             | Self::FoldUpdatesBundleHeader => 23,
         }
     }

@@ -84,3 +84,20 @@ fn generated_functions_match_on_its_new_gpus() {
         Sandbox::new().difftest(args).exits(0).says("Judged 200 functions");
     }
 }
+
+#[test]
+fn fields_that_follow_from_the_ir_are_those_of_llc_23() {
+    let Some(llc) = llc_23() else { return };
+    let ir = r#"--- |
+  define void @framed() "frame-pointer"="non-leaf" { ret void }
+  define amdgpu_cs_chain void @chained() { ret void }
+...
+"#;
+    let functions = ["framed", "chained"].map(|name| function(name, "S_ENDPGM 0")).concat();
+    let sandbox = Sandbox::new();
+    sandbox.write("a.mir", ir.to_owned() + &functions);
+    for gpu in ["gfx1030", "gfx1200"] {
+        sandbox.run_with(&llc, &format!("a.mir -mcpu={gpu}")).exits(0);
+        assert_eq!(sandbox.rows(&["verdict"]), ["match"; 2]);
+    }
+}

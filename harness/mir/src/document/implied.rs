@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use difftest_amdgpu::{Feature, Generation, Subtarget};
+use difftest_amdgpu::{Change, Feature, Generation, Subtarget};
 
 use super::occupancy::ComputeUnit;
 use super::record::{Record, Value};
@@ -62,6 +62,7 @@ pub(crate) struct Signature {
     lds_bytes: Option<u32>,
     vgpr_count: Option<u32>,
     vgpr_block_size: Option<u32>,
+    pub frame_pointer: Option<Box<str>>,
 }
 
 impl Signature {
@@ -82,6 +83,7 @@ impl Signature {
             lds_bytes: attributes.range("amdgpu-lds-size").0,
             vgpr_count: attributes.range("amdgpu-num-vgpr").0,
             vgpr_block_size: attributes.range("amdgpu-dynamic-vgpr-block-size").0,
+            frame_pointer: attributes.get("frame-pointer").map(Box::from),
         }
     }
 
@@ -107,7 +109,7 @@ impl Signature {
     pub(crate) fn imply(&self, subtarget: &Subtarget, lds_bytes: u32, info: &mut Record) {
         let unit = compute_unit(subtarget);
         info.set("occupancy", Value::number(unit.occupancy(lds_bytes, &self.group_sizes(&unit))));
-        for &(key, register, mask) in self.arguments(subtarget) {
+        for (key, register, mask) in self.arguments(subtarget) {
             let mut argument = Record::new(ARGUMENT);
             argument.set("reg", Value::fixed(register));
             if let Some(mask) = mask {
@@ -127,23 +129,25 @@ impl Signature {
         }
     }
 
-    fn arguments(
-        &self,
-        subtarget: &Subtarget,
-    ) -> &'static [(&'static str, &'static str, Option<u32>)] {
+    fn arguments(&self, subtarget: &Subtarget) -> Vec<(&'static str, &'static str, Option<u32>)> {
         let is_architected = subtarget.has(ARCHITECTED_FLAT_SCRATCH);
         let uses_flat_scratch =
             is_architected || FLAT_SCRATCH.iter().all(|&feature| subtarget.has(feature));
+        let chain_buffer = ("privateSegmentBuffer", "$sgpr48_sgpr49_sgpr50_sgpr51", None);
         match self.convention {
-            Convention::Callable => &CALLABLE_ARGUMENTS,
-            Convention::GraphicsCallable if !uses_flat_scratch => &CALLABLE_ARGUMENTS[..1],
-            Convention::Chain => &[("privateSegmentBuffer", "$sgpr48_sgpr49_sgpr50_sgpr51", None)],
+            Convention::Callable => CALLABLE_ARGUMENTS.into(),
+            Convention::GraphicsCallable if !uses_flat_scratch => CALLABLE_ARGUMENTS[..1].into(),
+            Convention::Chain if subtarget.release().has(Change::ChainHasHiddenArguments) => {
+                let buffer = if uses_flat_scratch { CALLABLE_ARGUMENTS[0] } else { chain_buffer };
+                [&[buffer], &CALLABLE_ARGUMENTS[1..]].concat()
+            }
+            Convention::Chain => vec![chain_buffer],
             Convention::MergedShader
                 if subtarget.generation() >= Generation::Gfx9 && !is_architected =>
             {
-                &[("privateSegmentWaveByteOffset", "$sgpr5", None)]
+                vec![("privateSegmentWaveByteOffset", "$sgpr5", None)]
             }
-            _ => &[],
+            _ => Vec::new(),
         }
     }
 

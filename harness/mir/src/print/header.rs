@@ -1,5 +1,7 @@
 //! The keys to print around a function's body.
 
+use difftest_amdgpu::Change;
+
 use crate::document::{Record, Value, frame, schema};
 use crate::model::{mode_flags, observed};
 use crate::{Function, Style};
@@ -17,6 +19,14 @@ pub(crate) fn printed_record(function: &Function, style: Style) -> Record {
     }
     update_from_model(function, &mut record);
     frame::imply(function.document.signature.stack_alignment(), &mut record, &mut implied);
+    if let Some(policy) = &function.document.signature.frame_pointer
+        && function.release().has(Change::FramePointerAndAgprFields)
+    {
+        implied.block("frameInfo").set("framePointerPolicy", Value::text(&**policy));
+        if record.block("frameInfo").text("framePointerPolicy") == "none" {
+            record.block("frameInfo").take("framePointerPolicy");
+        }
+    }
     let lds_bytes = record.block("machineFunctionInfo").number("ldsSize").unwrap_or(u32::MAX);
     function.document.signature.imply(
         &function.subtarget,
