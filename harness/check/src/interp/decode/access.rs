@@ -136,7 +136,7 @@ impl Decoder<'_> {
         // A buffer checks its range on each part of an address, so only the stack's parts add up.
         let is_stack =
             inst.opcode.name().contains("OFFEN") && self.memory_text(inst).contains("addrspace 5");
-        // Such an access checks no range, so its descriptor's base is one more addend.
+        // An ADDR64 access checks no range, so its descriptor's base is one more addend.
         let descriptor =
             position(Vaddr).map(|it| it + 1).filter(|_| inst.opcode.name().contains("_ADDR64"));
         let format = descriptor.and_then(|at| {

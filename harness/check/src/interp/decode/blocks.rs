@@ -37,7 +37,8 @@ pub(super) fn graph(function: &Function) -> Vec<program::Block> {
         let next = if successors.contains(&following) { Some(following) } else { first };
         let is_waterfall =
             function.insts(block).any(|it| function[it].opcode == op::SI_WATERFALL_LOOP);
-        let counts_remaining_lanes = function.insts(block).any(|it| ends_round(function, it));
+        let counts_remaining_lanes =
+            is_waterfall && function.insts(block).any(|it| ends_round(function, it));
         program::Block {
             successors,
             next,

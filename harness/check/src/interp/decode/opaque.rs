@@ -200,19 +200,13 @@ impl Decoder<'_> {
     }
 
     fn opaque_branch(&mut self, opaque: Opaque, sources: &[Source], target: u32) {
-        let taken = self.temporary(32, false);
-        let taken = self.field(taken, 32);
+        let taken = self.temporary_flag();
         let decide = Action::Opaque(Opaque { side_effects: SideEffects::Reads, ..opaque });
-        self.emit_reaching(
-            Reach::Active,
-            decide,
-            sources,
-            &[Dest { role: Role::Flag, ..Dest::scalar(taken) }],
-        );
+        self.emit_reaching(Reach::Active, decide, sources, &[taken]);
         self.emit_reaching(
             Reach::Scalar,
             Action::Branch(When::NonZero, target),
-            &[Source::new(taken, None)],
+            &[Source::new(taken.field, None)],
             &[],
         );
     }

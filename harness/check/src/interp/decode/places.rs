@@ -109,6 +109,11 @@ impl Decoder<'_> {
         }
     }
 
+    pub(super) fn temporary_flag(&mut self) -> Dest {
+        let place = self.temporary(32, false);
+        Dest { role: Role::Flag, ..self.dest(place, 32, None) }
+    }
+
     pub(super) fn temporary_like(&mut self, place: Place) -> Place {
         Place { is_condition: place.is_condition, ..self.temporary(place.bits, place.vector) }
     }

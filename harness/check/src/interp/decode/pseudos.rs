@@ -2,7 +2,7 @@
 
 use super::moves::Moves;
 use super::{Current, Decoder};
-use crate::interp::program::{Action, Dest, Finish, Role, Source};
+use crate::interp::program::{Action, Dest, Finish, Source};
 use crate::interp::semantics::{Op, Operation, Type};
 use difftest_amdgpu::{Opcode, op};
 use difftest_mir::Function;
@@ -52,11 +52,6 @@ impl Decoder<'_> {
             self.emit(Action::Compute(test), Finish::default(), &[mask], &[carry]);
         }
         Some(read(carry))
-    }
-
-    fn temporary_flag(&mut self) -> Dest {
-        let place = self.temporary(32, false);
-        Dest { role: Role::Flag, ..self.dest(place, 32, None) }
     }
 
     /// A VGPR there has the same value in all lanes.
