@@ -21,6 +21,7 @@ const EXAMPLES: &str = "\
 Examples:
   difftest fuzz --llc build/bin/llc --time 600      ten minutes, on every kind of GPU
   difftest fuzz -mcpu=gfx942 my-cases/              one GPU, mutating your cases, until Ctrl-C
+  difftest fuzz --pass si-peephole-sdwa --time 600  another pass, steered by what llc rewrites
   difftest fuzz --from-ir --time 600                functions in IR, through every pass
   difftest fuzz --seed 7 --count 20000              repeat a search
 
@@ -63,6 +64,9 @@ pub(crate) struct Args {
     /// Generate LLVM IR, and judge the passes as llc's own pipeline runs them
     #[arg(long, conflicts_with = "paths")]
     from_ir: bool,
+    /// Steer only by what llc rewrites, not by the Rust pass, and mutate no bundled case
+    #[arg(long, conflicts_with = "from_ir")]
+    blind: bool,
     /// The pass to test, as llc's -run-pass takes it, or `all` for every pass on SSA machine code
     /// [default: all with --from-ir, and else si-fold-operands]
     #[arg(long, value_name = "NAME", value_parser = Pass::named)]
@@ -116,7 +120,7 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
     let deadline = args.time.map(|time| Instant::now() + time);
     let judge = config.judge(args.pass().in_llc(&llc)?, &llc);
     let reducer = args.from_ir.then(|| args.reducer.reducer(&llc)).transpose()?;
-    let gpus = match args.from_ir {
+    let gpus = match args.from_ir || args.blind && args.paths.is_empty() {
         true => Gpus::without_cases(&judge, target.clone())?,
         false => Gpus::gather(&judge, &config, target.clone(), &args.paths)?,
     };
@@ -135,7 +139,8 @@ pub(crate) fn execute(args: Args) -> Result<Status> {
     let (count, copies) = (args.count.map(NonZeroU64::get), args.save_batches.as_deref());
     let lit_test = &|reduced: &_| reproducer(reduced, &llc).lit_test();
     let folder = &args.out.join("findings");
-    let plan = Plan { seed, deadline, count, strict: args.strict, folder, lit_test, copies };
+    let (strict, blind) = (args.strict, args.blind);
+    let plan = Plan { seed, deadline, count, strict, blind, folder, lit_test, copies };
     let ir_file = &|program: &_| ir_reproducer(program, &llc).file();
     let (ending, found) = match &reducer {
         Some(reducer) => run_to_end!(IrSearch::new(&judge, &gpus, plan, reducer, ir_file)?),
@@ -180,6 +185,7 @@ impl Args {
         let mut words = vec![format!("--seed={seed}"), format!("--count={count}")];
         words.extend(self.llc.iter().map(|llc| format!("--llc={}", llc.display())));
         words.extend(self.from_ir.then(|| "--from-ir".to_owned()));
+        words.extend(self.blind.then(|| "--blind".to_owned()));
         words.extend(self.pass.map(|pass| format!("--pass={}", pass.info.argument)));
         words.extend(
             self.reducer.llvm_reduce.iter().map(|it| format!("--llvm-reduce={}", it.display())),

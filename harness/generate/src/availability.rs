@@ -9,6 +9,8 @@ use difftest_amdgpu::{
 use std::sync::LazyLock;
 
 const SALU_FLOAT: Feature = Feature::named("salu-float");
+const FP8_CONVERSIONS: Feature = Feature::named("fp8-conversion-insts");
+const SDWA_SDST: Feature = Feature::named("sdwa-sdst");
 static LANDMARKS: LazyLock<[Subtarget; 2]> = LazyLock::new(|| {
     ["gfx600", "gfx1100"].map(|gpu| Subtarget::in_release(Release::NEWEST, "amdgcn", gpu, ""))
 });
@@ -135,8 +137,6 @@ const LEFT_OUT: &[&str] = &[
     "INTERP",
     "PERMLANE",
     "SCALE",
-    "BF8",
-    "FP8",
     "F8F6F4",
     "INACTIVE",
     "V_CMP_F_",
@@ -189,6 +189,28 @@ pub(crate) fn is_available(desc: InstrDesc, subtarget: &Subtarget) -> bool {
         && needs().is_none_or(|(_, features)| features.iter().any(has))
         && is_in_generation(desc, subtarget)
         && is_right_variant(desc, subtarget)
+        && (!has_8_bit_floats(desc) || is_selected_for_8_bit_floats(desc, subtarget))
+}
+
+pub(crate) fn has_8_bit_floats(desc: InstrDesc) -> bool {
+    desc.name().contains("_FP8") || desc.name().contains("_BF8")
+}
+
+/// Of the many forms of each conversion, GFX940 and GFX12 use different ones.
+fn is_selected_for_8_bit_floats(desc: InstrDesc, subtarget: &Subtarget) -> bool {
+    let name = desc.name().replace("BF8", "FP8");
+    let forms = match subtarget.generation() {
+        _ if name.starts_with("V_DOT4") => return !desc.is(OpcodeFlags::DPP),
+        _ if !subtarget.has(FP8_CONVERSIONS) => return false,
+        Generation::Gfx9 => {
+            "F32_FP8_e32 F32_FP8_sdwa PK_F32_FP8_e32 PK_F32_FP8_sdwa PK_FP8_F32_e64"
+        }
+        Generation::Gfx12 if !subtarget.has(Feature::GFX1250_INSTS) => {
+            "F32_FP8_OP_SEL_e64 PK_F32_FP8_fake16_e64 PK_FP8_F32_fake16_e64"
+        }
+        _ => "PK_F32_FP8_fake16_e64",
+    };
+    forms.split(' ').any(|form| name.strip_prefix("V_CVT_") == Some(form))
 }
 
 fn is_in_generation(desc: InstrDesc, subtarget: &Subtarget) -> bool {
@@ -225,7 +247,7 @@ fn is_right_variant(desc: InstrDesc, subtarget: &Subtarget) -> bool {
 
     fits("_t16", subtarget.uses_real_true16())
         && fits("_fake16", subtarget.has(Feature::TRUE16) && !subtarget.uses_real_true16())
-        && fits("_vgprcd", is_gfx90a) && fits("V_MUL_LEGACY_F32_e32", !is_gfx90a)
+        && fits("_vgprcd", is_gfx90a) && fits("V_MUL_LEGACY_F32", !is_gfx90a || name.ends_with("_e64"))
         && fits("_w32", subtarget.is_wave32())
         && fits("_w64", !subtarget.is_wave32())
         && fits("V_ADD_U32", subtarget.has(Feature::ADD_NO_CARRY_INSTS))
@@ -233,7 +255,7 @@ fn is_right_variant(desc: InstrDesc, subtarget: &Subtarget) -> bool {
         && fits("V_SUBREV_U32", subtarget.has(Feature::ADD_NO_CARRY_INSTS))
         && fits("_e64_dpp", generation >= Generation::Gfx11)
         && fits("_dpp", generation >= Generation::Gfx8 && is_plain_dpp(desc))
-        && fits("_sdwa", (Generation::Gfx8..=Generation::Gfx10).contains(&generation) && is_plain_sdwa(desc))
+        && fits("_sdwa", (Generation::Gfx8..=Generation::Gfx10).contains(&generation) && is_plain_sdwa(desc, subtarget))
         // Until registers are allocated, nothing can promise the low 128 that these need.
         && fits("16_e32", !name.contains("_t16") && !name.contains("_fake16"))
         && (desc.related(Relation::E64)).is_none_or(|wide| wide.is_encodable(subtarget))
@@ -246,9 +268,15 @@ fn is_plain_dpp(desc: InstrDesc) -> bool {
         .any(|part| desc.name().replace("_e64", "").contains(part))
 }
 
-/// Compares and accumulating forms have further rules, which differ between generations.
-fn is_plain_sdwa(desc: InstrDesc) -> bool {
-    desc.has(OperandName::DstSel) && !desc.has(OperandName::Src2) && !desc.is(OpcodeFlags::COMPARE)
+/// Accumulating forms have further rules, and on GFX8 a comparison can write only `$vcc`.
+fn is_plain_sdwa(desc: InstrDesc, subtarget: &Subtarget) -> bool {
+    match desc.is(OpcodeFlags::COMPARE) {
+        true => subtarget.has(SDWA_SDST),
+        false => {
+            (desc.has(OperandName::DstSel) || has_8_bit_floats(desc))
+                && !desc.has(OperandName::Src2)
+        }
+    }
 }
 
 #[cfg(test)]

@@ -30,6 +30,7 @@ pub(crate) struct PlaceData {
     pub(crate) incoming: Vec<Place>,
     /// Lanes come in by different edges, so a PHI of scalars would mean nothing.
     pub(crate) is_divergent_join: bool,
+    pub(crate) is_loop_exit: bool,
 }
 
 /// A request for a value.
@@ -71,7 +72,7 @@ pub(crate) struct Builder<'a> {
 impl<'a> Builder<'a> {
     pub(crate) fn new(gpu: &'a Generator, func: Function, seed: u64) -> Self {
         let mut random = Random::new(seed);
-        let recipe = Recipe::new(&mut random);
+        let recipe = Recipe::new(&mut random, gpu.stage);
         let mut builder = Self { gpu, func, random, recipe, places: Vec::new(), size_limit: 0 };
         builder.allow(builder.recipe.size);
         builder
@@ -96,8 +97,15 @@ impl<'a> Builder<'a> {
 
     pub(crate) fn add_place(&mut self, position: Position, parent: Option<Place>) -> Place {
         let marker = self.func.insert(position, Instruction::verbatim(op::KILL, Vec::new()));
-        let (values, incoming) = Default::default();
-        self.places.push(PlaceData { marker, parent, values, incoming, is_divergent_join: false });
+        let (values, incoming, is_divergent_join, is_loop_exit) = Default::default();
+        self.places.push(PlaceData {
+            marker,
+            parent,
+            values,
+            incoming,
+            is_divergent_join,
+            is_loop_exit,
+        });
         Place(self.places.len() - 1)
     }
 
@@ -112,6 +120,10 @@ impl<'a> Builder<'a> {
 
     pub(crate) fn block_of(&self, place: Place) -> Block {
         self.func.block_of(self[place].marker)
+    }
+
+    pub(crate) fn end_of(&self, place: Place) -> Position {
+        Position::Before(self[place].marker)
     }
 
     /// The instruction that the next one of this place will follow.
@@ -154,7 +166,7 @@ impl<'a> Builder<'a> {
         let results =
             instruction.regs().filter(RegOperand::is_def).filter_map(|it| it.reg.as_virtual());
         self.places[at.0].values.extend(results);
-        self.func.insert(Position::Before(self[at].marker), instruction)
+        self.func.insert(self.end_of(at), instruction)
     }
 
     /// Emits an instruction with one result, and gives a read of that.

@@ -22,7 +22,7 @@ impl Builder<'_> {
 
     /// Adds control flow after `from`, and gives the place where it has come together again.
     fn region(&mut self, from: Place, nesting: u32) -> Place {
-        match self.random.below(8) {
+        match self.random.below(10) {
             0 => {
                 let next = self.new_block(from);
                 self.fall_into(from, next);
@@ -32,7 +32,9 @@ impl Builder<'_> {
             2 => self.divergent_branch(from, nesting),
             3 => self.masked_stretch(from),
             4 | 5 => self.counted_loop(from, nesting, false),
-            _ => self.counted_loop(from, nesting, true),
+            6 | 7 => self.counted_loop(from, nesting, true),
+            8 => self.divergent_if_else(from, nesting),
+            _ => self.waterfall(from).unwrap_or(from),
         }
     }
 
@@ -93,7 +95,7 @@ impl Builder<'_> {
         self[to].incoming = vec![from];
     }
 
-    fn mask_class(&self) -> RegClass {
+    pub(crate) fn mask_class(&self) -> RegClass {
         let select = self.func.desc(op::V_CNDMASK_B32_e64);
         let operand = select.position(OperandName::Src2).map(|at| &select.operands()[at]);
         let class = operand
@@ -102,7 +104,7 @@ impl Builder<'_> {
     }
 
     /// A number from 0 to 3 that depends on the function's arguments.
-    fn small_number(&mut self, class: RegClass, at: Place) -> RegOperand {
+    pub(crate) fn small_number(&mut self, class: RegClass, at: Place) -> RegOperand {
         let want = Want { depth: 0, ..self.want(class, at) };
         let (argument, opcode) =
             (self.argument(want), if want.is_scalar() { op::S_AND_B32 } else { op::V_AND_B32_e64 });
@@ -146,6 +148,58 @@ impl Builder<'_> {
         self[join].incoming = vec![from, then_end];
         self[join].is_divergent_join = true;
         join
+    }
+
+    /// Both arms run, one after the other. All lanes run the block between them.
+    fn divergent_if_else(&mut self, from: Place, nesting: u32) -> Place {
+        let condition = self.divergent_condition(from);
+        let then = self.new_block(from);
+        let then_end = self.body(then, nesting);
+        let flow = self.new_block(from);
+        let otherwise = self.new_block(flow);
+        let otherwise_end = self.body(otherwise, nesting);
+        let [waiting, done] = [(); 2].map(|()| self.func.add_vreg(self.mask_class()));
+        let join = self.new_block_restoring(flow, done);
+        self.append(self.block_of(from), op::SI_IF, [write(waiting), condition, self.target(flow)]);
+        self.jump(from, then);
+        self.jump(then_end, flow);
+        let operands = [write(done), read(waiting), self.target(join)];
+        self.append(self.block_of(flow), op::SI_ELSE, operands);
+        self.jump(flow, otherwise);
+        self.jump(otherwise_end, join);
+        for (place, incoming) in [(flow, [from, then_end]), (join, [flow, otherwise_end])] {
+            (self[place].incoming, self[place].is_divergent_join) = (incoming.into(), true);
+        }
+        join
+    }
+
+    /// An instruction that needs a scalar, run once for each value that some lane has.
+    fn waterfall(&mut self, from: Place) -> Option<Place> {
+        let (subtarget, class) = (self.gpu.subtarget, self.mask_class());
+        let [narrow, finish, copy] = match subtarget.is_wave32() {
+            true => [op::S_AND_SAVEEXEC_B32, op::S_XOR_B32_term, op::S_MOV_B32],
+            false => [op::S_AND_SAVEEXEC_B64, op::S_XOR_B64_term, op::S_MOV_B64],
+        };
+        let scalar_class = RegClass::of_any_release("sreg_32_xm0")?;
+        let varying = self.small_number(RegClass::VGPR_32, from).into();
+        let other = self.argument(self.want(RegClass::VGPR_32, from)).into();
+        let (exec, before) = (subtarget.exec(), self.block_of(from));
+        let all = self.append_value(before, class, copy, [read(exec)]);
+        let [header, body, after] = [(); 3].map(|()| self.func.add_block());
+        let scalar = self.append_value(header, scalar_class, op::V_READFIRSTLANE_B32, [varying]);
+        let same = self.append_value(header, class, op::V_CMP_EQ_U32_e64, [read(scalar), varying]);
+        let waiting = self.append_value(header, class, narrow, [read(same)]);
+        let opcode = self.random.one_of([op::V_XOR_B32_e64, op::V_MUL_LO_U32_e64]);
+        let result = self.append_value(body, RegClass::VGPR_32, opcode, [read(scalar), other]);
+        self.append(body, finish, [write(exec), read(exec), read(waiting)]);
+        self.append(body, op::SI_WATERFALL_LOOP, [Operand::Block(header)]);
+        for (block, next) in [(before, header), (header, body), (body, after)] {
+            self.append(block, op::S_BRANCH, [Operand::Block(next)]);
+        }
+        self.append(after, copy, [write(exec), read(all)]);
+        let exit = self.add_place(Position::End(after), Some(from));
+        self[exit].values.push(result);
+        Some(exit)
     }
 
     /// Some lanes are switched off and on again within one block.
@@ -193,6 +247,7 @@ impl Builder<'_> {
             self.new_block(latch)
         };
         self.fall_into(latch, exit);
+        self[exit].is_loop_exit = true;
         exit
     }
 

@@ -35,7 +35,6 @@ impl Builder<'_> {
     pub(crate) fn float_mode(&mut self) -> FloatMode {
         let mut mode = FloatMode::default();
         if self.random.percent(60) {
-            // GFX12 has no IEEE bit, so there the mode is only what the compiler is told.
             mode.ieee = self.random.percent(10);
             let (single, others) = (self.random.percent(15), self.random.percent(25));
             (mode.fp32_input_denormals, mode.fp32_output_denormals) = (single, single);
@@ -69,6 +68,11 @@ impl Builder<'_> {
                 })
                 .map(drop)
             }
+            Effect::Neighbours => self.neighbouring_accesses(at),
+            Effect::Image => self.image_accesses(at),
+            Effect::Condition => self.use_condition(at),
+            Effect::ScalarChain => self.scalar_chain(at),
+            Effect::Debug if !self.gpu.has_debug_values => None,
             Effect::Debug => {
                 let values = self[at].values.clone();
                 let value = RegOperand::read(self.random.pick(&values)?).with(RegFlags::DEBUG);

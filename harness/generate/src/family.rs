@@ -1,7 +1,7 @@
 //! Opcodes in groups, one for each kind of instruction that a family of folds looks at.
 
 use crate::constants::{element, width};
-use difftest_amdgpu::{InstrDesc, OpcodeFlags, OperandName, ValueType};
+use difftest_amdgpu::{InstrDesc, OpcodeFlags, OperandName, Relation, ValueType};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Family {
@@ -24,12 +24,18 @@ pub(crate) enum Family {
     Matrix,
     Lane,
     Compare,
+    /// A shift, a mask or a bit field, usually of a whole byte or half.
+    Extract,
+    /// Any operation that has a 32-bit encoding, and so forms with SDWA and DPP.
+    Short,
+    Sdwa,
+    Dpp,
     Load,
     Store,
 }
 
 impl Family {
-    pub(crate) const ALL: [Self; 16] = [
+    pub(crate) const ALL: [Self; 20] = [
         Self::Any,
         Self::Bitwise,
         Self::Mask,
@@ -44,6 +50,10 @@ impl Family {
         Self::Matrix,
         Self::Lane,
         Self::Compare,
+        Self::Extract,
+        Self::Short,
+        Self::Sdwa,
+        Self::Dpp,
         Self::Load,
         Self::Store,
     ];
@@ -104,6 +114,19 @@ impl Family {
             Self::Matrix => is_matrix,
             Self::Lane => is_among("READFIRSTLANE READLANE WRITELANE"),
             Self::Compare => is_compare && !is_special,
+            Self::Extract => {
+                is_among("LSHLREV LSHRREV ASHRREV BFE AND")
+                    && name.starts_with("V_")
+                    && !desc.is(OpcodeFlags::PACKED)
+                    && !name.contains("64_")
+                    && !name.contains("_OR_")
+            }
+            Self::Short => {
+                let is_short = desc.is(OpcodeFlags::VOP1 | OpcodeFlags::VOP2);
+                !is_special && (is_short || desc.related(Relation::E32).is_some())
+            }
+            Self::Sdwa => desc.is(OpcodeFlags::SDWA),
+            Self::Dpp => desc.is(OpcodeFlags::DPP),
             Self::Load | Self::Store => false,
         }
     }

@@ -1,11 +1,12 @@
 //! The immediate fields of an instruction: modifiers, selectors and offsets.
 
+use crate::availability::has_8_bit_floats;
 use crate::builder::Builder;
 use crate::constants::{is_float, width};
 use crate::family::result_type;
 use OperandName::{Clamp, DppCtrl, DstSel, Offset, Omod, Src0, Src0Sel, Src1, Src1Sel, Src2};
 use difftest_amdgpu::{
-    Feature, Generation, InstrDesc, OpcodeFlags, OperandInfo, OperandKind, OperandName,
+    Change, Feature, Generation, InstrDesc, OpcodeFlags, OperandInfo, OperandKind, OperandName,
     SourceModifiers, ValueType,
 };
 
@@ -35,8 +36,7 @@ impl Builder<'_> {
             (Some(DstSel | Src0Sel | Src1Sel), _) => {
                 self.random.below(SDWA_SELECTORS + 4).min(SDWA_SELECTORS - 1).into()
             }
-            // A permutation within each four lanes, which every GPU with DPP has.
-            (Some(DppCtrl), _) => self.random.below(256).into(),
+            (Some(DppCtrl), _) => self.dpp_control(),
             (Some(Offset), _)
                 if !desc.is(OpcodeFlags::FLAT)
                     || self.gpu.subtarget.generation() >= Generation::Gfx9 =>
@@ -55,11 +55,14 @@ impl Builder<'_> {
         }
     }
 
-    /// The masks of rows and banks follow the control.
+    /// The masks of rows and banks follow the control, and then `bound_ctrl`.
     fn dpp_field(&mut self, desc: InstrDesc, info: &OperandInfo) -> i64 {
-        let after_control = desc.operands().iter().skip_while(|it| it.name != Some(DppCtrl));
-        let is_mask = after_control.skip(1).take(2).any(|it| std::ptr::eq(it, info));
-        if is_mask { self.random.one_of([15, 15, 5]) } else { 0 }
+        let mut from_control = desc.operands().iter().skip_while(|it| it.name != Some(DppCtrl));
+        match from_control.position(|it| std::ptr::eq(it, info)) {
+            Some(1 | 2) => self.random.one_of([15, 15, 5]),
+            Some(3) => self.random.below(2).into(),
+            _ => 0,
+        }
     }
 
     fn can_scale_offset(&self, desc: InstrDesc) -> bool {
@@ -69,6 +72,7 @@ impl Builder<'_> {
 
     fn can_clamp(&self, desc: InstrDesc) -> bool {
         !desc.is(OpcodeFlags::COMPARE | OpcodeFlags::WMMA)
+            && !has_8_bit_floats(desc)
             && (result_type(desc).is_some()
                 || desc.is(OpcodeFlags::INT_CLAMP | OpcodeFlags::CLAMP_LO)
                     && self.gpu.subtarget.has(INT_CLAMP))
@@ -76,6 +80,7 @@ impl Builder<'_> {
 
     fn can_scale(&self, desc: InstrDesc) -> bool {
         result_type(desc).is_some()
+            && !has_8_bit_floats(desc)
             && (!desc.is(OpcodeFlags::SDWA) || self.gpu.subtarget.has(SDWA_OMOD))
     }
 
@@ -91,7 +96,7 @@ impl Builder<'_> {
         let name = desc.name();
         let is_packed = desc.is(OpcodeFlags::VOP3P) && !name.contains("_MIX");
         let usual = if is_packed { Bits::OP_SEL_HI } else { Bits::empty() };
-        if desc.is(OpcodeFlags::WMMA) || !self.random.percent(chance) {
+        if desc.is(OpcodeFlags::WMMA) || has_8_bit_floats(desc) || !self.random.percent(chance) {
             return usual;
         }
         let mut allowed = Bits::empty();
@@ -99,6 +104,10 @@ impl Builder<'_> {
             allowed |= Bits::NEG;
             // The bits that say `abs` elsewhere name its second result.
             allowed.set(Bits::ABS, !name.starts_with("V_DIV_SCALE"));
+        }
+        if desc.is(OpcodeFlags::SDWA) && !is_float(read_as) && !name.starts_with("V_CNDMASK") {
+            let has_own_bit = desc.release().has(Change::SextHasOwnBit);
+            return if has_own_bit { Bits::SEXT } else { Bits::NEG };
         }
         if desc.is(OpcodeFlags::VOP3P) && !desc.is(OpcodeFlags::DOT) {
             allowed |= Bits::OP_SEL | Bits::OP_SEL_HI;

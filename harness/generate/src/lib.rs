@@ -14,6 +14,7 @@
 //! assert_ne!(print_module([&function]), print_module([&mutant]));
 //! ```
 
+mod accesses;
 mod availability;
 mod builder;
 mod catalogue;
@@ -24,12 +25,14 @@ mod effects;
 mod family;
 mod fields;
 mod ir;
+mod lanes;
 mod liveness;
 mod module;
 mod mutate;
 mod operation;
 mod random;
 mod recipe;
+mod selected;
 mod sources;
 #[cfg(test)]
 mod tests;
@@ -42,10 +45,15 @@ use difftest_amdgpu::Subtarget;
 use difftest_mir::Function;
 pub use ir::{IrFunction, IrGenerator};
 pub use module::{Printed, detach, print_module};
+use random::Random;
+use recipe::Recipe;
+pub use selected::Stage;
 
 /// Makes functions for one GPU. It is slow to create and quick to use.
 pub struct Generator {
     subtarget: Subtarget,
+    stage: Stage,
+    has_debug_values: bool,
     classes: Classes,
     catalogue: Catalogue,
 }
@@ -54,12 +62,29 @@ impl Generator {
     pub fn new(subtarget: Subtarget) -> Self {
         let classes = Classes::new(&subtarget);
         let catalogue = Catalogue::new(&subtarget, &classes);
-        Self { subtarget, classes, catalogue }
+        Self { subtarget, stage: Stage::default(), has_debug_values: true, classes, catalogue }
+    }
+
+    /// The same generator, for a pass that runs at this stage.
+    pub fn at(self, stage: Stage) -> Self {
+        Self { stage, ..self }
+    }
+
+    /// The same generator, with no DBG_VALUE. Those name no variable, and a pass that moves them
+    /// counts on one.
+    pub fn without_debug_values(self) -> Self {
+        Self { has_debug_values: false, ..self }
     }
 
     /// A new function, named after its seed.
     pub fn generate(&self, seed: u64) -> Function {
+        self.generate_like(seed, seed)
+    }
+
+    /// A new function with the same mix of ingredients as the one whose seed is `model`.
+    pub fn generate_like(&self, model: u64, seed: u64) -> Function {
         let mut builder = Builder::new(self, Function::new(name(seed), self.subtarget), seed);
+        builder.recipe = Recipe::new(&mut Random::new(model), self.stage);
         builder.fill_function();
         builder.finish()
     }

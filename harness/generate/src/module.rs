@@ -1,5 +1,6 @@
 //! Functions as a file that llc reads.
 
+use difftest_amdgpu::Generation;
 use difftest_mir::{Annotations, Function, Operand, Style, print_function};
 
 /// The ways in which generated code names the address of a global.
@@ -20,6 +21,7 @@ pub struct Printed {
     name: String,
     document: String,
     names_a_global: bool,
+    is_shader: bool,
 }
 
 impl Printed {
@@ -28,16 +30,24 @@ impl Printed {
             name: function.name.clone(),
             document: print_function(function, Style::Minimal),
             names_a_global: names_a_global(function),
+            is_shader: is_shader(function),
         }
     }
 
-    /// A MIR file of these functions. It has IR only if one of them takes a global's address.
+    /// A MIR file of these functions. It has IR only if one of them needs that.
     pub fn join<'a>(functions: impl IntoIterator<Item = &'a Printed> + Clone) -> String {
         let mut text = String::new();
-        if functions.clone().into_iter().any(|function| function.names_a_global) {
+        if functions.clone().into_iter().any(|it| it.names_a_global || it.is_shader) {
             text.extend(["--- |\n", GLOBALS]);
             for function in functions.clone() {
-                text.extend(["  define void @", &function.name, "() { ret void }\n"]);
+                let convention = if function.is_shader { "amdgpu_ps " } else { "" };
+                text.extend([
+                    "  define ",
+                    convention,
+                    "void @",
+                    &function.name,
+                    "() { ret void }\n",
+                ]);
             }
             text.push_str("...\n");
         }
@@ -51,7 +61,11 @@ pub fn print_module<'a>(functions: impl IntoIterator<Item = &'a Function>) -> St
     Printed::join(&functions.into_iter().map(Printed::new).collect::<Vec<_>>())
 }
 
-/// Whether the function needs IR beside it.
+/// From GFX12 on there is no IEEE bit, and llc takes only a shader to be outside that mode.
+fn is_shader(function: &Function) -> bool {
+    !function.properties.mode.ieee && function.subtarget.generation() >= Generation::Gfx12
+}
+
 fn names_a_global(function: &Function) -> bool {
     let mut operands = function.all_insts().flat_map(|inst| &function[inst].operands);
     operands.any(|operand| matches!(operand, Operand::Global(_)))

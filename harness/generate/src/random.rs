@@ -27,6 +27,10 @@ impl Random {
         items[self.below(N as u32) as usize]
     }
 
+    pub(crate) fn shuffle<T>(&mut self, items: &mut [T]) {
+        self.0.shuffle(items);
+    }
+
     pub(crate) fn weighted<T: Copy>(&mut self, items: &[(T, u32)]) -> Option<T> {
         let total: u32 = items.iter().map(|&(_, weight)| weight).sum();
         let mut left = (total > 0).then(|| self.below(total))?;

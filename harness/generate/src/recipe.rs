@@ -5,6 +5,7 @@
 
 use crate::family::Family;
 use crate::random::Random;
+use crate::selected::Stage;
 
 /// Where a value can come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +24,8 @@ pub(crate) enum Origin {
     Phi,
     Physical,
     Operation,
+    Shuffle,
+    WholeWave,
 }
 
 /// What a function does that can be observed.
@@ -40,9 +43,13 @@ pub(crate) enum Effect {
     WriteM0,
     SetRegister,
     Debug,
+    Neighbours,
+    Image,
+    Condition,
+    ScalarChain,
 }
 
-const ORIGINS: [(Origin, u32); 14] = [
+const ORIGINS: [(Origin, u32); 16] = [
     (Origin::Earlier, 8),
     (Origin::Argument, 4),
     (Origin::Constant, 8),
@@ -57,9 +64,11 @@ const ORIGINS: [(Origin, u32); 14] = [
     (Origin::Phi, 6),
     (Origin::Physical, 1),
     (Origin::Operation, 10),
+    (Origin::Shuffle, 3),
+    (Origin::WholeWave, 1),
 ];
 
-const EFFECTS: [(Effect, u32); 9] = [
+const EFFECTS: [(Effect, u32); 13] = [
     (Effect::Compute, 24),
     (Effect::Store, 3),
     (Effect::StackAccess, 2),
@@ -69,6 +78,10 @@ const EFFECTS: [(Effect, u32); 9] = [
     (Effect::WriteM0, 1),
     (Effect::SetRegister, 1),
     (Effect::Debug, 1),
+    (Effect::Neighbours, 3),
+    (Effect::Image, 1),
+    (Effect::Condition, 8),
+    (Effect::ScalarChain, 16),
 ];
 
 pub(crate) struct Recipe {
@@ -92,11 +105,20 @@ pub(crate) struct Recipe {
 }
 
 impl Recipe {
-    pub(crate) fn new(random: &mut Random) -> Self {
+    pub(crate) fn new(random: &mut Random, stage: Stage) -> Self {
         Self {
-            origins: ORIGINS
-                .map(|(origin, weight)| (origin, weight * random.one_of([0, 1, 1, 1, 4]))),
-            effects: EFFECTS.map(|(effect, weight)| (effect, weight * random.one_of([0, 1, 1, 5]))),
+            origins: ORIGINS.map(|(origin, weight)| match origin {
+                // These hide a value from most passes, so most functions have none.
+                Origin::Shuffle | Origin::WholeWave => {
+                    (origin, weight * random.one_of([0, 0, 0, 0, 1, 6]))
+                }
+                _ => (origin, weight * random.one_of([0, 1, 1, 1, 4])),
+            }),
+            effects: EFFECTS.map(|(effect, weight)| match effect {
+                Effect::ScalarChain if stage > Stage::Selected => (effect, 0),
+                Effect::Condition if stage > Stage::WithConditions => (effect, 0),
+                _ => (effect, weight * random.one_of([0, 1, 1, 5])),
+            }),
             families: Family::ALL.map(|family| match family {
                 Family::Store => (family, 0),
                 Family::Any => (family, 2),

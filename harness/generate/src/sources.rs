@@ -130,6 +130,9 @@ impl Builder<'_> {
         read_as: ValueType,
         before: &[Operand],
     ) -> Option<i64> {
+        if order.family == Family::Extract {
+            return self.field_constant(order.desc, info.name?);
+        }
         let first = order.desc.position(Src0).and_then(|at| before.get(at));
         let chance = match (info.name?, first) {
             (Src0, _) => 50,
@@ -140,13 +143,28 @@ impl Builder<'_> {
             _ => 0,
         };
         let constant = match order.family {
-            Family::Mask => 0xffff,
+            Family::Mask if self.random.percent(70) => 0xffff,
+            Family::Mask => sign_extend(1 << self.random.below(32), 32),
+            Family::Compare => self.random.one_of([0, 0, 1]),
             Family::Bitwise => self.random.one_of([0, -1]),
             Family::Scale => self.random.factor(read_as),
             Family::Select => self.random.constant(read_as, width(read_as)),
             _ => return None,
         };
         self.random.percent(chance).then_some(constant)
+    }
+
+    /// The count, mask, offset or size that picks out a byte or a half.
+    fn field_constant(&mut self, desc: InstrDesc, source: OperandName) -> Option<i64> {
+        let name = desc.name();
+        Some(match source {
+            Src1 if name.starts_with("V_BFE") => self.random.one_of([0, 8, 16, 24]),
+            Src2 => self.random.one_of([8, 16]),
+            Src0 if name.starts_with("V_AND") => self.random.one_of([0xff, 0xffff]),
+            Src0 if name.contains("REV") && name.contains("16") => 8,
+            Src0 if name.contains("REV") => self.random.one_of([16, 16, 24]),
+            _ => return None,
+        })
     }
 
     /// A constant or an address in the operand itself, if there is room for it.
@@ -227,6 +245,9 @@ fn producer_family(family: Family) -> Option<Family> {
     match family {
         Family::Clamp | Family::Scale => Some(Family::Modifiable),
         Family::Mask => Some(Family::Half),
+        Family::Compare => Some(Family::Mask),
+        Family::Extract => Some(Family::Short),
+        Family::Short | Family::Sdwa => Some(Family::Extract),
         _ => None,
     }
 }

@@ -62,6 +62,8 @@ impl Builder<'_> {
                 Some(self.define(want, op::COPY, [read(reg)]))
             }
             Origin::Operation => self.result_of_operation(want),
+            Origin::Shuffle => self.shuffle(want),
+            Origin::WholeWave => self.whole_wave(want),
         }
     }
 

@@ -26,6 +26,8 @@ pub struct Judge<'a> {
     pub llc: &'a Llc,
     /// Those that are listed for this pass and this llc.
     pub known_faults: Vec<&'a KnownFault>,
+    /// Of every pass, since llc may fail in another on the way to this one.
+    all_faults: &'a [KnownFault],
     pub(crate) normalizer: Normalizer,
     pub(crate) effort: Effort,
     /// Where the Rust pass avoids them.
@@ -34,18 +36,18 @@ pub struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub fn new(pass: Pass, llc: &'a Llc, normalizer: Normalizer, faults: &'a [KnownFault]) -> Self {
-        Judge::with_faults(pass, llc, normalizer, faults.iter())
-    }
-
-    fn with_faults(
-        pass: Pass,
-        llc: &'a Llc,
-        normalizer: Normalizer,
-        faults: impl Iterator<Item = &'a KnownFault>,
-    ) -> Self {
-        let known_faults: Vec<_> = faults.filter(|it| it.affects(&pass, llc.version)).collect();
+        let known_faults: Vec<_> =
+            faults.iter().filter(|it| it.affects(&pass, llc.version)).collect();
         let departures = known_faults.iter().flat_map(|it| it.departures(llc.version)).collect();
-        Judge { pass, llc, known_faults, normalizer, effort: Effort::Full, departures }
+        Judge {
+            pass,
+            llc,
+            known_faults,
+            all_faults: faults,
+            normalizer,
+            effort: Effort::Full,
+            departures,
+        }
     }
 
     /// A judge for each pass that this one covers.
@@ -66,8 +68,7 @@ impl<'a> Judge<'a> {
 
     /// The judge of one pass that this one covers.
     pub(crate) fn for_pass(&self, pass: PassInfo) -> Self {
-        let faults = self.known_faults.iter().copied();
-        Judge::with_faults(Pass::of(pass), self.llc, self.normalizer, faults)
+        Judge::new(Pass::of(pass), self.llc, self.normalizer, self.all_faults)
     }
 
     /// The same judge, with its llc under other limits or settings.
@@ -212,7 +213,9 @@ impl<'a> Judge<'a> {
             ..decided
         }
         .with_texts(texts);
-        let matcher = Matcher { outcome: &outcome, replayed, release, file, normalizer };
+        let explains_doubts = matches!(self.effort, Effort::Doubting);
+        let matcher =
+            Matcher { outcome: &outcome, replayed, release, explains_doubts, file, normalizer };
         Outcome { known: matcher.find(&self.known_faults).map(|it| it.id.clone()), ..outcome }
     }
 }

@@ -40,5 +40,6 @@ pub use normalize::Normalizer;
 pub use pair::judge_pair;
 pub use pass::Pass;
 pub use program::JudgedProgram;
+pub use quick::Glance;
 pub use reader::Source;
 pub use solver::solver;

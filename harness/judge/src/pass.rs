@@ -4,7 +4,7 @@ use anyhow::{Result, ensure};
 use difftest_fold::{Replay, Step, Trace};
 use difftest_llc::{Llc, PassInfo};
 use difftest_mir::Function;
-use difftest_results::{ALL_PASSES, DEFAULT_PASS};
+use difftest_results::{ALL_PASSES, DEFAULT_PASS, Verdict};
 
 use crate::panics;
 
@@ -59,6 +59,11 @@ impl Pass {
 
     pub fn has_rust_side(&self) -> bool {
         self.implementation.is_some()
+    }
+
+    /// What a function gets that it leaves right.
+    pub fn best_verdict(&self) -> Verdict {
+        if self.has_rust_side() { Verdict::Match } else { Verdict::Equivalent }
     }
 
     /// Whether it is the pass of this argument, or all.

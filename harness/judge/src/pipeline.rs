@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use difftest_llc::{Answer, FailureKind, Step, Trace, Untraced};
 use difftest_mir::{Document, Documents, Style, print_function};
-use difftest_results::{Blame, Outcome, Side, Target, Verdict};
+use difftest_results::{Blame, Outcome, Problem, Side, Target, Verdict, Verifier};
 use rayon::prelude::*;
 
 use crate::check_result::CheckResult;
@@ -28,6 +28,7 @@ impl Judge<'_> {
     ) -> Result<()> {
         let unjudged = trace.unjudged().map(|it| self.judge_untraced(name, trace.target(), it));
         record(unjudged.filter(|it| wanted(&it.function)).collect())?;
+        let mut invalid = HashSet::new();
         for (at, run) in trace.runs().iter().enumerate() {
             let mut names: Vec<&str> = match self.pass.covers(run.pass.argument) {
                 true if self.pass.is_all() => trace.changed_at(at).collect(),
@@ -56,7 +57,46 @@ impl Judge<'_> {
             }
             if !again.is_empty() {
                 let step = trace.printed_step(at, &again.iter().map(String::as_str).collect())?;
-                record(judge.judge_step(name, trace.target(), step)?)?;
+                let input = step.input.clone();
+                let mut outcomes = judge.judge_step(name, trace.target(), step)?;
+                judge.excuse_inherited_errors(&input, trace.target(), &mut outcomes)?;
+                // The pass that made it invalid has a row already.
+                outcomes.retain(|it| !(is_unread(it) && invalid.contains(&it.function)));
+                let made_invalid = outcomes.iter().filter(|it| it.verdict == Verdict::Invalid);
+                invalid.extend(made_invalid.map(|it| it.function.clone()));
+                record(outcomes)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// llc's verifier first runs some passes after instruction selection. What it finds then may have
+    /// been there before.
+    fn excuse_inherited_errors(
+        &self,
+        input: &str,
+        target: &Target,
+        outcomes: &mut [Outcome],
+    ) -> Result<()> {
+        let is_doubtful = |it: &&mut Outcome| {
+            !it.problems.is_empty() && it.problems.iter().all(|it| it.verifier == Verifier::Llc)
+        };
+        for outcome in outcomes.iter_mut().filter(is_doubtful) {
+            let mut file = Documents::split(input);
+            file.functions.retain(|it| it.name == outcome.function);
+            let Some(failure) = self.llc.verify(&file, target)?.pop().and_then(|it| it.failure)
+            else {
+                continue;
+            };
+            let is_old =
+                |new: &Problem| failure.verifier_errors.iter().any(|it| it.message == new.message);
+            if outcome.problems.iter().all(is_old) {
+                let rejected = self.rejected_file(&outcome.file, target, &failure.reason);
+                *outcome = Outcome {
+                    function: outcome.function.clone(),
+                    log: Some(failure.log),
+                    ..rejected
+                };
             }
         }
         Ok(())

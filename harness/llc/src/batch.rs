@@ -18,6 +18,8 @@ use crate::{Failure, FailureKind, Llc, PassInfo};
 const MAX_FUNCTIONS: usize = 2000;
 /// Text that llc reads in about the time that it takes to start.
 const CHEAP_BYTES: usize = 150_000;
+/// llc's reader marks a function that has no PHI, which its pipeline never does before these passes.
+const NEW_PHI: &str = "Found PHI instruction with NoPHIs property set";
 /// A function that any working llc takes.
 const CONTROL: &str = "---\nname: difftest_control\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n";
 
@@ -288,7 +290,12 @@ impl<'a> Batch<'a> {
         let mut unverified = Batch::new(self.runner, self.file, false);
         unverified.settle(invalid.clone(), true)?;
         for at in invalid {
-            self.answers[at].output = unverified.answers[at].output.take();
+            let answer = &mut self.answers[at];
+            answer.output = unverified.answers[at].output.take();
+            let is_printed = answer.output.is_some();
+            answer.failure.take_if(|it| {
+                is_printed && it.verifier_errors.iter().all(|it| it.message == NEW_PHI)
+            });
         }
         Ok(())
     }

@@ -28,7 +28,7 @@ pub use batch::{Answer, PassRunner};
 pub use clang::{Clang, Kernel, Language};
 pub use failure::{Failure, FailureKind, VerifierError};
 pub use inline_asm::in_numbers_of;
-pub use llc::Llc;
+pub use llc::{HUGE_PAGES, Llc};
 pub use llvm_reduce::{Interest, LlvmReduce};
 pub use lower::Inputs;
 pub use pass_info::{PassInfo, PassRun};

@@ -19,7 +19,7 @@ const PROBE_TIME: Duration = Duration::from_secs(30);
 const WRITE_FAILED: &str = "LLVM ERROR: IO failure on output stream: ";
 
 /// Asks glibc to give llc a heap of huge pages.
-const HUGE_PAGES: (&str, &str) =
+pub const HUGE_PAGES: (&str, &str) =
     ("GLIBC_TUNABLES", "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=33554432");
 
 /// An llc that starts and has the AMDGPU target.

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use difftest_amdgpu::Release;
+use difftest_amdgpu::{Release, op};
 use difftest_check::{Rule, verify};
-use difftest_mir::{Function, Module, Operand, ReadOptions, Reading, Style, print_function};
+use difftest_mir::{Function, Inst, Module, Operand, ReadOptions, Reading, Style, print_function};
 
 use crate::ir::{self, Ir};
 use crate::size::Size;
@@ -89,8 +89,13 @@ impl Candidate {
         }
     }
 
-    /// Whether the verifier objects to it in a way that it does not to `parent`.
+    /// Whether the verifier objects to it in a way that it does not to `parent`, or it switches lanes
+    /// off for good where that does not.
     pub(crate) fn is_less_valid_than(&self, parent: &Self) -> bool {
+        let loses_lanes = |it: &Self| it.function.as_ref().is_some_and(loses_lanes);
+        if loses_lanes(self) && !loses_lanes(parent) {
+            return true;
+        }
         let broken_rules = |candidate: &Self| -> Vec<Rule> {
             candidate.function.iter().flat_map(verify).map(|fault| fault.rule).collect()
         };
@@ -108,6 +113,17 @@ impl Candidate {
     pub(crate) fn globals(&self) -> impl Iterator<Item = &str> {
         self.function.iter().flat_map(globals)
     }
+}
+
+/// Whether it has more pseudos that switch lanes off than ones that give them back. Passes count on
+/// those being paired, so what they do to such a function is no fault.
+fn loses_lanes(function: &Function) -> bool {
+    let balance = |inst: Inst| match function[inst].opcode {
+        op::SI_IF | op::SI_LOOP => 1,
+        op::SI_END_CF => -1,
+        _ => 0,
+    };
+    function.all_insts().map(balance).sum::<i32>() > 0
 }
 
 /// The globals that the operands name, each spelled with its `@`.

@@ -43,6 +43,8 @@ struct Annotated<'a> {
     identity: u64,
     memory: Option<MemoryOperand<'a>>,
     is_live: bool,
+    has_nofpexcept: bool,
+    is_dpp: bool,
     /// Its flags, and above them a bit for each of [`MEMORY_PROMISES`].
     promises: u64,
     kept: Vec<Kept>,
@@ -59,7 +61,9 @@ pub(crate) fn doubt(
     programs: &[Program; 2],
     names: &[Vec<Named>; 2],
 ) -> Option<Doubt> {
-    let [old, new] = [0, 1].map(|side| annotated(functions[side], &programs[side], &names[side]));
+    let [old, mut new] =
+        [0, 1].map(|side| annotated(functions[side], &programs[side], &names[side]));
+    new.iter_mut().for_each(|it| it.promises &= !idle_promises(&programs[1].steps[it.step]));
     let quoted = |side: usize, step: usize| quote(functions, side, &programs[side].steps[step]);
     if let Some((side, step, what)) = unmatched([&old, &new]) {
         return Some(Doubt::Annotation(quoted(side, step), what));
@@ -98,6 +102,8 @@ fn annotated<'a>(function: &'a Function, program: &Program, names: &[Named]) -> 
             identity: step.action.identity(),
             memory: is_access.then(|| MemoryOperand::of(function, inst, word_of(program, index))),
             is_live: live[index],
+            is_dpp: function[inst].is(OpcodeFlags::DPP),
+            has_nofpexcept: function[inst].flags.contains(InstFlags::NOFPEXCEPT),
             promises: if is_main { promises(function, inst) } else { 0 },
             kept,
         })
@@ -167,6 +173,11 @@ fn promises(function: &Function, inst: Inst) -> u64 {
     listed.fold(flags.bits().into(), |all: u64, (bit, _)| all | 1 << bit)
 }
 
+/// A clamp makes every zero positive.
+fn idle_promises(step: &MicroOp) -> u64 {
+    if step.finish.clamp && step.action.computes() { InstFlags::NSZ.bits().into() } else { 0 }
+}
+
 fn kept(function: &Function, inst: Inst) -> Vec<Kept> {
     let instruction = &function[inst];
     let mut kept = Vec::new();
@@ -226,14 +237,19 @@ fn unmatched(sides: [&[Annotated]; 2]) -> Option<(usize, usize, &'static str)> {
     }
     let known: LazyCell<FxHashSet<u64>, _> =
         LazyCell::new(|| sides[0].iter().map(|it| it.name).collect());
+    // The tables say of some opcodes that they raise none, though their other forms do.
+    let unflagged: LazyCell<FxHashSet<u64>, _> = LazyCell::new(|| {
+        let lacks_only_opcode = |it: &&Annotated| !it.has_nofpexcept && it.kept.is_empty();
+        sides[1].iter().filter(lacks_only_opcode).map(|it| it.name).collect()
+    });
     [1, 0].into_iter().find_map(|side| {
         sides[side].iter().find_map(|it| {
             let is_unmatched = |kept: &&Kept| {
                 let count = counts[&(it.name, **kept)];
                 // Saying that one of the input's operations may raise them only makes later passes careful.
-                let is_careful =
-                    || side == 1 && kept.what == EXCEPTIONS && known.contains(&it.name);
-                count[side] > count[1 - side] && !is_careful()
+                let others = || if side == 1 { &*known } else { &*unflagged };
+                let is_harmless = || kept.what == EXCEPTIONS && others().contains(&it.name);
+                count[side] > count[1 - side] && !is_harmless()
             };
             Some((side, it.step, it.kept.iter().find(is_unmatched)?.what))
         })
@@ -247,10 +263,14 @@ fn unearned(old: &[Annotated], new: &[Annotated]) -> Option<(usize, u32)> {
         list.iter().for_each(|it| by_name.entry(it.name).or_default()[side].push(it));
     }
     // An instruction that takes over the result of an erased one may take its promises too.
-    let mut inherited: FxHashMap<(u64, Option<u64>), u64> = FxHashMap::default();
+    // So may a DPP form, which computes other values only in the lanes that it does not write.
+    let mut inherited: FxHashMap<(Option<u64>, Option<u64>), u64> = FxHashMap::default();
     for it in old.iter().filter(|it| by_name[&it.name][1].is_empty()) {
-        *inherited.entry((it.value, None)).or_default() |= it.promises & !u64::from(WRAPS.bits());
-        *inherited.entry((it.value, Some(it.identity))).or_default() |= it.promises;
+        *inherited.entry((Some(it.value), None)).or_default() |=
+            it.promises & !u64::from(WRAPS.bits());
+        for value in [Some(it.value), None] {
+            *inherited.entry((value, Some(it.identity))).or_default() |= it.promises;
+        }
     }
     let unearned_in = |[old, new]: &[Vec<&Annotated>; 2]| {
         let any = new.iter().fold(0, |all, it| all | it.promises);
@@ -261,7 +281,9 @@ fn unearned(old: &[Annotated], new: &[Annotated]) -> Option<(usize, u32)> {
             let is_spread =
                 old.iter().any(|it| it.is_live && !has(&it)) && new.iter().all(|it| has(&it));
             let is_own = |it: &&&Annotated| {
-                let donors = [None, Some(it.identity)].map(|key| inherited.get(&(it.value, key)));
+                let value = Some(it.value).filter(|_| !it.is_dpp);
+                let donors = [(Some(it.value), None), (value, Some(it.identity))]
+                    .map(|key| inherited.get(&key));
                 donors.into_iter().flatten().all(|it| it >> bit & 1 == 0)
             };
             let first = new.iter().filter(has).find(is_own).filter(|_| is_added || is_spread);

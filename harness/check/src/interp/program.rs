@@ -7,7 +7,7 @@ use super::bits::{mix, mix_all};
 use super::dpp::Dpp;
 use super::float::Format;
 use super::semantics::{ModeRules, Operation};
-use difftest_amdgpu::{Opcode, Release, SourceModifiers};
+use difftest_amdgpu::{Opcode, Release, SourceModifiers, op};
 use difftest_mir::{Inst, InstFlags};
 use std::ops::Range;
 
@@ -419,6 +419,13 @@ pub(crate) struct MicroOp {
     pub origin: Option<(Inst, Opcode)>,
 }
 
+impl MicroOp {
+    /// Whether it is an IMPLICIT_DEF. One that has a step has a user, if only one that ignores it.
+    pub(crate) fn is_undefined(&self) -> bool {
+        self.origin.is_some_and(|it| it.1 == op::IMPLICIT_DEF)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Block {
     /// The scalar PHIs, and the steps that restore exec where lanes meet again.
@@ -456,6 +463,8 @@ pub(crate) struct Program {
     pub release: Release,
     /// Whether the other function has other blocks or edges.
     pub is_reshaped: bool,
+    /// Whether the input has a `vreg_1`, which has no bits but those of the lanes that run.
+    pub has_conditions: bool,
     /// Whether stack objects have come to share a slot, and so memory operands name others.
     pub has_merged_objects: bool,
 }

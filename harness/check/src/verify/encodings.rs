@@ -55,11 +55,17 @@ pub(super) fn check(site: Site<'_>, faults: &mut Faults) {
         _ => {}
     }
     // Where AGPRs are lacking, that is the one fault, and not each instruction that moves them.
-    if (!site.opcode.is_encodable(site.gpu) || is_on_no_gpu(site))
+    if (!site.opcode.is_encodable(site.gpu) || is_on_no_gpu(site) || has_lost_its_opcode(site))
         && (site.gpu.has(Feature::MAI_INSTS) || !names_agpr(site))
     {
         report(Rule::Opcode, Some(site.opcode.name()));
     }
+}
+
+/// From GFX90A on, V_FMAC_F64 has the short opcode of V_MUL_LEGACY_F32 (CDNA 2 manual, VOP2 instructions).
+fn has_lost_its_opcode(site: Site<'_>) -> bool {
+    let form = site.opcode.name().strip_prefix("V_MUL_LEGACY_F32_");
+    matches!(form, Some("e32" | "sdwa" | "dpp")) && site.gpu.has(Feature::GFX90A_INSTS)
 }
 
 /// LLVM generates forms that no GPU has, and to the tables those look like pseudos, which every GPU

@@ -76,3 +76,29 @@ fn every_bit_of_a_mask_has_a_lane() {
         assert!(found.contains(&format!("in lane {bit} ")), "{found}");
     }
 }
+
+#[test]
+fn dpp_that_writes_every_lane_may_give_a_mask() {
+    let compare = |control: u32| {
+        observing(&format!(
+            "<<%2:vgpr_32 = V_MOV_B32_dpp %0, %0, 177, 15, 15, 1;e|>>
+            %9:sreg_32 = <<V_CMP_LT_U32_e64 %2, %1|V_CMP_LT_U32_e64_dpp %0, %1, {control}, 15, 15, 1>>;e"
+        ))
+    };
+    equivalent("gfx1100", &compare(177));
+    miscompile("gfx1100", &compare(176));
+}
+
+#[test]
+fn a_scalar_carry_comes_from_the_active_lanes_alone() {
+    let add = |mask: &str| {
+        observing(&format!(
+            "%2:sreg_32 = COPY $sgpr0\n%3:sreg_64_xexec = V_CMP_LT_U32_e64 %2, 5;e
+            %4:sreg_64_xexec = {mask}, implicit-def dead $scc
+            <<|S_CMP_LG_U64 %4, 0, implicit-def $scc>>
+            <<%9:sreg_32, %5:sreg_64_xexec = S_ADD_CO_PSEUDO %2, 0, %4, implicit-def dead $scc|%9:sreg_32 = S_ADDC_U32 %2, 0, implicit-def $scc, implicit $scc>>"
+        ))
+    };
+    equivalent("gfx900", &add("S_XOR_B64 %3, $exec"));
+    miscompile("gfx900", &add("S_XOR_B64 %3, -1"));
+}

@@ -1,6 +1,6 @@
 //! Loads, stores and their memory operands.
 
-use crate::support::{doubted, equivalent, miscompile, observing};
+use crate::support::{doubted, equivalent, judge, miscompile, observing, proved};
 
 fn load(result: &str, memory: &str) -> String {
     format!("{result}:vgpr_32 = GLOBAL_LOAD_DWORD %2, 0, 0;e :: ({memory} (s32), addrspace 1)")
@@ -48,4 +48,24 @@ fn one_address_gives_one_value_in_every_lane() {
         %4:vgpr_32 = GLOBAL_LOAD_DWORD %2, 0, 0;e
         %5:sreg_32_xm0 = V_READFIRSTLANE_B32 %4;e\n%9:vgpr_32 = COPY <<%5|%4>>";
     equivalent("gfx900", &observing(lines));
+}
+
+#[test]
+fn merged_image_loads_give_each_channel_in_its_place() {
+    let load = |result: &str, words: u32, mask: u32| {
+        format!("{result} = IMAGE_LOAD_V{words}_V1 %0, %2, {mask}, 0, 0, 0, 0, 0, 0, 0;e")
+    };
+    let merged = |mask: u32, part: &str| {
+        observing(&format!(
+            "%2:sgpr_256 = COPY $sgpr0_sgpr1_sgpr2_sgpr3_sgpr4_sgpr5_sgpr6_sgpr7
+            <<{}|{}>>\n<<{}|%4:vgpr_32 = COPY %5.sub0\n%3:vgpr_32 = COPY %5.{part}>>
+            %9:vgpr_32 = V_SUB_U32_e32 %3, %4;e",
+            load("%3:vgpr_32", 1, 8),
+            load("%5:vreg_64", 2, mask),
+            load("%4:vgpr_32", 1, 2),
+        ))
+    };
+    proved("gfx900", &merged(10, "sub1"));
+    miscompile("gfx900", &merged(10, "sub0"));
+    assert!(judge("gfx900", &merged(6, "sub1")).proof.is_err());
 }

@@ -1,6 +1,6 @@
 //! Each kind of fold passes when it is right, and is convicted when it is wrong.
 
-use crate::support::{doubted, equivalent, miscompile, observing};
+use crate::support::{doubted, equivalent, miscompile, observing, proved};
 
 /// `lines` has `?` where `right` and each of `wrong` go.
 #[track_caller]
@@ -153,4 +153,46 @@ fn a_physical_register_counts_only_where_it_is_read() {
         DS_WRITE_B32 %0, %0, 0, 0, implicit $m0;e\nS_ENDPGM 0";
     equivalent("gfx803", &body.replace('?', "S_NOP 0"));
     miscompile("gfx803", &body.replace('?', "$sgpr30_sgpr31 = SI_CALL %5, 0, csr_amdgpu"));
+}
+
+#[test]
+fn a_byte_conversion_reads_its_byte_of_what_sdwa_selects() {
+    let lines = |shift: &str, byte: u32, sext: u32| {
+        observing(&format!(
+            "%2:vgpr_32 = {shift} 24, %0;e
+            %9:vgpr_32 = <<V_CVT_F32_UBYTE{byte}_e32 %2;e|V_CVT_F32_UBYTE{byte}_sdwa {sext}, %0, 0, 0, 6, 0, 3;e>>"
+        ))
+    };
+    for byte in [0, 1] {
+        proved("gfx900", &lines("V_LSHRREV_B32_e32", byte, 0));
+        proved("gfx900", &lines("V_ASHRREV_I32_e32", byte, 16));
+    }
+    miscompile("gfx900", &lines("V_ASHRREV_I32_e32", 1, 0));
+}
+
+#[test]
+fn a_conversion_rounds_as_its_opcode_or_its_operand_says() {
+    let truncation = |mode: u32| {
+        observing(&format!(
+            "%2:vgpr_32 = <<FPTRUNC_ROUND_F16_F32_PSEUDO %0, {mode}, implicit $mode;e|V_CVT_PKRTZ_F16_F32_e64 0, %0, 0, 0, 0, 0;f>>
+            %9:vgpr_32 = V_AND_B32_e32 65535, %2;e"
+        ))
+    };
+    equivalent("gfx900", &truncation(3));
+    miscompile("gfx900", &truncation(1));
+    let floor =
+        "%2:vgpr_32 = ? %0;f\n%9:vgpr_32 = <<V_CVT_I32_F32_e32 %2|V_CVT_FLR_I32_F32_e32 %0>>;f";
+    equivalent("gfx900", &observing(&floor.replace('?', "V_FLOOR_F32_e32")));
+    miscompile("gfx900", &observing(&floor.replace('?', "V_CEIL_F32_e32")));
+}
+
+#[test]
+fn a_modifier_of_unknown_effect_goes_with_its_source() {
+    let dot = |other: &str| {
+        observing(&format!(
+            "%9:vgpr_32 = V_DOT2C_F32_F16_e64 <<2, %0, 0, %1|{other}>>, 0, %0, 0, 0;f"
+        ))
+    };
+    proved("gfx942", &dot("0, %1, 2, %0"));
+    assert!(crate::support::judge("gfx942", &dot("2, %1, 0, %0")).proof.is_err());
 }

@@ -101,3 +101,16 @@ fn another_lane_of_a_constant_may_be_off() {
     proved("gfx900", &observing(&lines.replace('?', "S_MOV_B32 7")));
     unproved("gfx900", &observing(&lines.replace('?', "V_READLANE_B32 %2, 9")), "");
 }
+
+#[test]
+fn a_branch_around_nothing_may_go() {
+    let branch = |skipped: &str| {
+        format!(
+            "bb.0:\n%0:sreg_32 = COPY $sgpr0\nS_CMP_EQ_U32 %0, 0, implicit-def $scc
+            <<S_CBRANCH_SCC1 %bb.2, implicit $scc|S_BRANCH %bb.2>>
+            bb.1:\n<<{skipped}|>>\nbb.2:\nS_ENDPGM 0, implicit %0"
+        )
+    };
+    proved("gfx900", &branch(""));
+    unproved("gfx900", &branch("S_NOP 0, implicit %0"), "branch");
+}

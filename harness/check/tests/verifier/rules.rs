@@ -230,6 +230,8 @@ cases! {
     form_that_no_gpu_has: Opcode, "gfx1100",
         "%0:vgpr_32 = V_DOT2_F16_F16<<_fake16|>>_e64 0, %v, 0, %v, 0, %v, 0, implicit $mode, \
          implicit $exec";
+    short_form_whose_opcode_another_has_taken: Opcode, "gfx90a",
+        "%r:vgpr_32 = <<V_MUL_F32_sdwa|V_MUL_LEGACY_F32_sdwa>> 0, %v, 0, %v, 0, 0, 6, 0, 5, 6, implicit $mode, implicit $exec";
     instruction_of_an_older_gpu: Opcode, "gfx900",
         "%0:vgpr_32 = <<V_LSHLREV|V_LSHL>>_B32_e64 %v, %v, implicit $exec";
 }

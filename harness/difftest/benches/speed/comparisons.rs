@@ -5,6 +5,7 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use difftest_llc::HUGE_PAGES;
 use walkdir::WalkDir;
 
 use crate::measure::Program;
@@ -127,6 +128,7 @@ pub(crate) fn fuzz(bench: &Bench, scratch: &Path, table: &mut Table) -> Result<(
     let alone = each_run_line(bench, &batches, scratch)?
         .args(["sh", "-c", DESPITE_FAULTS, "sh"])
         .arg(&bench.llc)
+        .under(["env", &format!("{}={}", HUGE_PAGES.0, HUGE_PAGES.1)])
         .measure()?;
     let work = format!("fuzzing {} functions / llc alone", bench.functions);
     table.ratios(&work, [search, alone], Target { time: 2.0, memory: None });

@@ -106,7 +106,8 @@ mod tests {
         );
         let target = Target { cpu: Some("gfx900".into()), ..Target::default() };
         let function = &parse_all(&mir, &target, Default::default())[0];
-        let features = Features::new(&difftest_judge::Pass::SI_FOLD_OPERANDS, function, false);
+        let features =
+            Features::new(Some(&difftest_judge::Pass::SI_FOLD_OPERANDS), function, false);
         let outcome = Outcome::new("a.mir", "", "f", Verdict::Miscompile);
         Cause::of_reduced(&Outcome { cause: Some(operation.into()), ..outcome }, &features)
     }

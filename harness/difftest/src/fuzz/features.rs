@@ -15,11 +15,12 @@ pub(super) struct Features {
 }
 
 impl Features {
-    pub(super) fn new(pass: &Pass, function: &Function, is_mutant: bool) -> Features {
+    /// With no `pass`, it has no steps.
+    pub(super) fn new(pass: Option<&Pass>, function: &Function, is_mutant: bool) -> Features {
         let mut opcodes: Vec<Opcode> = function.all_insts().map(|it| function[it].opcode).collect();
         opcodes.sort_unstable();
         opcodes.dedup();
-        let steps = pass.trace(function).steps().collect();
+        let steps = pass.map(|it| it.trace(function).steps().collect()).unwrap_or_default();
         Features { instructions: function.all_insts().count(), steps, opcodes, is_mutant }
     }
 

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 use difftest_generate::Printed;
 use difftest_judge::Judge;
-use difftest_results::{Outcome, Target};
+use difftest_results::{Outcome, Target, Verdict};
 use difftest_system::files;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -20,8 +20,8 @@ use crate::reduce::{self, Budget, Reduced};
 
 /// A count of batches, unlike a time, ends a reduction at the same place on every run.
 pub(super) const BUDGET: Budget = Budget { time: None, batches: Some(40) };
-/// A listed fault has a minimal case already, so its last few instructions are not worth the time.
-const BUDGET_IF_KNOWN: Budget = Budget { time: None, batches: Some(8) };
+/// A listed fault has a minimal case already, and each candidate for a mere doubt costs a search.
+const SHORT_BUDGET: Budget = Budget { time: None, batches: Some(8) };
 /// Opens the comment on the last line of a case. The hash of the rest follows, which shows whether it was edited.
 const MARK: &str = " Written by difftest fuzz: ";
 
@@ -49,7 +49,9 @@ pub(super) struct Reduction {
 impl Pending {
     /// After Ctrl-C, the case is as far as it has come.
     pub(super) fn reduce(self, judge: &Judge) -> Result<Reduction> {
-        let budget = if self.found.outcome.known.is_some() { BUDGET_IF_KNOWN } else { BUDGET };
+        let outcome = &self.found.outcome;
+        let is_new_fault = outcome.known.is_none() && outcome.verdict != Verdict::Differs;
+        let budget = if is_new_fault { BUDGET } else { SHORT_BUDGET };
         let started = Instant::now();
         let reduced = reduce::reduce(judge, &self.found, budget, |_| {})?;
         Ok(Reduction { of: self, reduced, time: started.elapsed() })
@@ -131,7 +133,7 @@ impl<'a> Findings<'a> {
         self.spent = (self.spent.0 + time, self.spent.1 + 1);
         let features = parse_all(&reduced.mir, &pending.found.target, judge.llc.release())
             .pop()
-            .map(|it| Features::new(&judge.pass, &it, false));
+            .map(|it| Features::new(Some(&judge.pass), &it, false));
         let cause = features.map(|it| Cause::of_reduced(&reduced.outcome, &it));
         let cause = cause.unwrap_or_else(|| pending.seen_as.clone());
         self.reduced_to.insert(pending.seen_as, cause.clone());

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use anyhow::{Result, ensure};
 use difftest_amdgpu::{Release, Subtarget};
-use difftest_generate::{Generator, detach, print_module};
+use difftest_generate::{Generator, Stage, detach, print_module};
 use difftest_judge::{Judge, Pass};
 use difftest_llc::{Clang, PassRunner};
 use difftest_mir::{Documents, Function, Module, Reading};
@@ -35,7 +35,7 @@ const GPUS: [(&str, &str); 28] = [
     ("gfx1010", "+wavefrontsize64"),
     ("gfx1200", "+real-true16,+wavefrontsize64"),
     ("gfx700", ""),
-    ("gfx90a", ""),
+    ("gfx90a", "+xnack"),
     ("gfx1100", "-real-true16"),
     ("gfx810", ""),
     ("gfx1250", "-real-true16"),
@@ -55,6 +55,7 @@ pub(super) const MAX_INSTRUCTIONS: usize = 150;
 pub(super) struct Gpu {
     pub(super) target: Target,
     pub(super) subtarget: Subtarget,
+    pass: Pass,
     generator: OnceLock<Generator>,
     pub(super) corpus: Vec<Function>,
 }
@@ -65,11 +66,23 @@ pub struct Gpus {
     /// Indices into `all`, in the order in which batches take their turns.
     turns: Vec<usize>,
     release: Release,
+    pass: Pass,
 }
 
 impl Gpu {
     pub(super) fn generator(&self) -> &Generator {
-        self.generator.get_or_init(|| Generator::new(self.subtarget))
+        self.generator.get_or_init(|| {
+            let generator = Generator::new(self.subtarget).at(self.stage());
+            if self.pass.has_rust_side() { generator } else { generator.without_debug_values() }
+        })
+    }
+
+    fn stage(&self) -> Stage {
+        match self.pass.info.argument {
+            "si-fix-sgpr-copies" => Stage::Selected,
+            "si-i1-copies" => Stage::WithConditions,
+            _ => Stage::Lowered,
+        }
     }
 
     /// Keeps the corpus that llc takes. False if llc does not know the GPU.
@@ -116,7 +129,8 @@ impl Gpus {
     }
 
     fn of(judge: &Judge, only: Option<Target>) -> Gpus {
-        let mut gpus = Gpus { all: Vec::new(), turns: Vec::new(), release: judge.llc.release() };
+        let release = judge.llc.release();
+        let mut gpus = Gpus { all: Vec::new(), turns: Vec::new(), release, pass: judge.pass };
         for target in only.map_or_else(|| usual_targets(gpus.release), |it| vec![it]) {
             let at = gpus.find_or_add(target);
             gpus.turns.push(at);
@@ -144,7 +158,7 @@ impl Gpus {
         let subtarget = target.subtarget(self.release);
         self.position(subtarget).unwrap_or_else(|| {
             let (generator, corpus) = Default::default();
-            self.all.push(Gpu { target, subtarget, generator, corpus });
+            self.all.push(Gpu { target, subtarget, pass: self.pass, generator, corpus });
             self.all.len() - 1
         })
     }
@@ -182,10 +196,16 @@ impl Gpus {
         Ok(())
     }
 
-    /// The GPU of a batch, and its number.
-    pub(super) fn for_batch(&self, batch: u64) -> (usize, &Gpu) {
-        let at = self.turns[(batch % self.turns.len() as u64) as usize];
+    /// The GPU of a batch, and its number. Those that are `skipped` have no turn, unless all are.
+    pub(super) fn for_batch(&self, batch: u64, skipped: impl Fn(usize) -> bool) -> (usize, &Gpu) {
+        let left: Vec<usize> = self.turns.iter().copied().filter(|&it| !skipped(it)).collect();
+        let turns = if left.is_empty() { &self.turns } else { &left };
+        let at = turns[(batch % turns.len() as u64) as usize];
         (at, &self.all[at])
+    }
+
+    pub(super) fn target(&self, number: usize) -> &Target {
+        &self.all[number].target
     }
 
     /// How many functions of cases there are to mutate.

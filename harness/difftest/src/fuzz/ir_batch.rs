@@ -1,21 +1,19 @@
 //! Taking a module of generated IR through llc's pipeline.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::Result;
 use difftest_generate::IrFunction;
 use difftest_judge::Judge;
 use difftest_llc::Program;
-use difftest_results::listing::{Line, Listing};
-use difftest_results::{Outcome, Side, Target};
+use difftest_results::{Outcome, Rewrite, Target};
 
 /// What the passes made of one function.
 #[derive(Default)]
 pub(super) struct Lowered {
     /// One for each run of a pass that changed it, or the one that says why it came to none.
     pub outcomes: Vec<Outcome>,
-    /// Each pass with each opcode that it wrote, as `+V_ADD_U32_sdwa`, or took away.
-    pub rewrites: BTreeSet<(String, String)>,
+    pub rewrites: BTreeSet<Rewrite>,
 }
 
 /// One entry for each function. One that llc does not lower is `rejected`, and hides no other.
@@ -28,7 +26,7 @@ pub(super) fn lower(
     let mut record = |outcomes: Vec<Outcome>| {
         for outcome in outcomes.into_iter().filter(|it| !it.is_untouched()) {
             let function = lowered.entry(outcome.function.clone()).or_default();
-            function.rewrites.extend(rewrites(&outcome));
+            function.rewrites.extend(Rewrite::of(&outcome));
             function.outcomes.push(outcome);
         }
         Ok(())
@@ -56,18 +54,4 @@ pub(super) fn lower(
         modules.extend((!module.is_empty()).then_some(module));
     }
     Ok(functions.iter().map(|it| lowered.remove(it.name()).unwrap_or_default()).collect())
-}
-
-fn rewrites(outcome: &Outcome) -> Vec<(String, String)> {
-    let Some((input, output)) = outcome.text(Side::Input).zip(outcome.text(Side::Llc)) else {
-        return Vec::new();
-    };
-    let [input, output] = [input, output].map(|it| Listing::new(&it.raw));
-    let only_in = |ours: &Listing, theirs: &Listing, sign: char| {
-        let shared: HashSet<u64> = theirs.instructions().map(|it| it.1.shape()).collect();
-        let rewrite = |line: &Line| Some((outcome.pass.clone(), format!("{sign}{}", line.opcode?)));
-        let own = ours.instructions().filter(|it| !shared.contains(&it.1.shape()));
-        own.filter_map(|it| rewrite(it.1)).collect::<Vec<_>>()
-    };
-    [only_in(&output, &input, '+'), only_in(&input, &output, '-')].concat()
 }

@@ -3,7 +3,6 @@
 //! A round's functions depend only on the seed and on earlier rounds, so a search repeats on any
 //! number of cores.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::time::{Duration, Instant};
 
@@ -12,7 +11,7 @@ use difftest_generate::{IrFunction, IrGenerator};
 use difftest_judge::Judge;
 use difftest_llc::LlvmReduce;
 use difftest_results::{Outcome, Verdict};
-use difftest_system::{files, plain, process};
+use difftest_system::{files, process};
 use rayon::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -20,16 +19,13 @@ use super::gpus::Gpus;
 use super::ir_batch::{self, Lowered};
 use super::ir_findings::{IrFile, IrFindings};
 use super::progress::Progress;
+use super::rewrites::Rewrites;
 use super::round::Plan;
 use super::tally::{self, TABLE_HEADER, Tally};
 
 /// llc is started again for each function that it fails on, so a module is small.
 const BATCH: u64 = 25;
 const MAX_ROUND: u64 = 32;
-/// A function is kept to be mutated if it has a rewrite that was seen no more often than this.
-const RARE: u64 = 2;
-/// Of the kept functions, only the latest are mutated: the earliest had what is common.
-const MAX_PARENTS: usize = 40;
 
 /// The state of one search from IR.
 pub struct IrSearch<'a> {
@@ -37,10 +33,7 @@ pub struct IrSearch<'a> {
     gpus: &'a Gpus,
     plan: Plan<'a>,
     findings: IrFindings<'a>,
-    /// The functions to mutate, for each GPU.
-    parents: BTreeMap<usize, Vec<IrFunction>>,
-    /// How many functions each pass rewrote in each way.
-    rewrites: BTreeMap<(String, String), u64>,
+    rewrites: Rewrites<IrFunction>,
     tally: Tally,
 }
 
@@ -60,9 +53,9 @@ impl<'a> IrSearch<'a> {
     ) -> Result<Self> {
         fs::create_dir_all(plan.folder)
             .with_context(|| format!("cannot write to {}", plan.folder.display()))?;
-        let (found, pending, reduced_to, parents, rewrites, tally) = Default::default();
+        let (found, pending, reduced_to, rewrites, tally) = Default::default();
         let findings = IrFindings { judge, reducer, plan, ir_file, found, pending, reduced_to };
-        Ok(IrSearch { judge, gpus, plan, findings, parents, rewrites, tally })
+        Ok(IrSearch { judge, gpus, plan, findings, rewrites, tally })
     }
 
     /// Goes on until the plan's end or Ctrl-C. Even after an error, what was found is kept.
@@ -100,18 +93,14 @@ impl<'a> IrSearch<'a> {
         if is_late || numbers.is_empty() {
             return Ok(None);
         }
-        let (at, gpu) = self.gpus.for_batch(batch);
+        let (at, gpu) = self.gpus.for_batch(batch, |it| self.rewrites.is_barren(it));
         let generator = IrGenerator::new(gpu.subtarget, gpu.target.architecture().unwrap_or(""));
-        let parents =
-            self.parents.get(&at).map_or(&[][..], |it| &it[it.len().saturating_sub(MAX_PARENTS)..]);
         let mut mutants = 0;
         let function = |number: u64| {
             let seed = xxh3_64_with_seed(&number.to_le_bytes(), self.plan.seed);
-            if parents.is_empty() || number.is_multiple_of(2) {
-                return generator.generate(seed);
-            }
-            mutants += 1;
-            generator.mutate(&parents[(seed % parents.len() as u64) as usize], seed)
+            let parent = self.rewrites.parent(at, seed).filter(|_| !number.is_multiple_of(2));
+            mutants += u64::from(parent.is_some());
+            parent.map_or_else(|| generator.generate(seed), |it| generator.mutate(it, seed))
         };
         let functions: Vec<IrFunction> = numbers.map(function).collect();
         if let Some(folder) = self.plan.copies {
@@ -134,12 +123,6 @@ impl<'a> IrSearch<'a> {
         for (function, Lowered { outcomes, rewrites }) in functions {
             let worst = outcomes.iter().map(|it| it.verdict).min().unwrap_or(Verdict::Equivalent);
             *self.tally.verdicts.entry(worst).or_default() += 1;
-            let mut is_rare = false;
-            for rewrite in rewrites {
-                let count = self.rewrites.entry(rewrite).or_default();
-                *count += 1;
-                is_rare |= *count <= RARE;
-            }
             for outcome in outcomes {
                 match outcome.verdict {
                     Verdict::Rejected => {
@@ -158,14 +141,13 @@ impl<'a> IrSearch<'a> {
                 }
             }
             // The mutants of a finding would mostly show it again.
-            if is_rare && !worst.is_finding(false) {
-                self.parents.entry(gpu).or_default().push(function);
-            }
+            let parent = Some(function).filter(|_| !worst.is_finding(false));
+            self.rewrites.learn(gpu, rewrites.into_iter().collect(), parent);
         }
         let (found, pending) = (self.findings.found.len(), self.findings.pending.len());
         progress.set_status(format!(
             "{} rewrites; {found} cases, {pending} to write",
-            self.rewrites.len()
+            self.rewrites.count()
         ));
     }
 
@@ -186,18 +168,11 @@ impl<'a> IrSearch<'a> {
 
     pub fn sentences(&self) -> Vec<String> {
         let mut sentences = self.tally.counts();
-        sentences.push(format!("Saw {} rewrites, each a pass and an opcode.", self.rewrites.len()));
+        sentences.push(self.rewrites.sentence());
         sentences
     }
 
     pub fn coverage(&self) -> String {
-        let mut coverage = TABLE_HEADER.to_owned();
-        for ((pass, opcode), count) in &self.rewrites {
-            let verb = if opcode.starts_with('+') { "writes" } else { "removes or changes" };
-            let [pass, opcode] = [pass, opcode].map(|it| plain::line(it));
-            coverage +=
-                &format!("rewrite\t{pass} {opcode}\t{count}\t{pass} {verb} {}\n", &opcode[1..]);
-        }
-        coverage + &tally::rows(self.findings.found.values())
+        TABLE_HEADER.to_owned() + &self.rewrites.rows() + &tally::rows(self.findings.found.values())
     }
 }

@@ -9,6 +9,7 @@ mod ir_batch;
 mod ir_findings;
 mod ir_search;
 mod progress;
+mod rewrites;
 mod round;
 mod search;
 mod steering;

@@ -10,7 +10,7 @@ use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use difftest_judge::Judge;
+use difftest_judge::{Judge, Pass};
 
 use super::batch::{self, Batch, Judged};
 use super::findings::{LitTest, Pending, Reduction};
@@ -26,11 +26,19 @@ pub struct Plan<'a> {
     pub count: Option<u64>,
     /// Whether `equivalent` is a finding.
     pub strict: bool,
+    /// Whether to steer by llc's rewrites even where there is a Rust pass.
+    pub blind: bool,
     /// Reduced cases go here as they are found, as `lit_test` writes them.
     pub folder: &'a Path,
     pub lit_test: LitTest<'a>,
     /// Where to leave a copy of each batch.
     pub copies: Option<&'a Path>,
+}
+
+impl Plan<'_> {
+    pub(super) fn is_blind_to(&self, pass: &Pass) -> bool {
+        self.blind || !pass.has_rust_side()
+    }
 }
 
 pub(super) struct Round<'a> {
@@ -53,7 +61,7 @@ enum Job {
 
 pub(super) enum Done {
     Reduced(Box<Reduction>),
-    Judged { batch: u64, functions: Vec<Judged> },
+    Judged { gpu: usize, functions: Vec<Judged> },
 }
 
 impl Round<'_> {
@@ -102,9 +110,9 @@ impl Round<'_> {
             Job::Reduce(due) => Done::Reduced(Box::new(due.reduce(self.of_cases)?)),
             Job::Judge { batch, size } => {
                 let chosen =
-                    Batch::new(self.of_batches, self.plan.seed, batch, self.gpus, &self.steering);
-                let functions = chosen.judge(size, self.plan.copies)?;
-                Done::Judged { batch, functions }
+                    Batch::new(self.of_batches, &self.plan, batch, self.gpus, &self.steering);
+                let gpu = chosen.gpu_number();
+                Done::Judged { gpu, functions: chosen.judge(size, self.plan.copies)? }
             }
         })
     }

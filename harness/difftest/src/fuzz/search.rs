@@ -1,7 +1,7 @@
 //! Running [rounds](super::round) of batches, and learning from each.
 
 use anyhow::Result;
-use difftest_judge::Judge;
+use difftest_judge::{Glance, Judge};
 use difftest_results::{Outcome, Verdict};
 use difftest_system::process;
 use rayon::prelude::*;
@@ -11,8 +11,8 @@ use super::findings::{Findings, Reduction};
 use super::gpus::Gpus;
 use super::progress::Progress;
 use super::round::{Done, Plan, Round};
-use super::steering::Steering;
-use super::tally::{self, Tally};
+use super::steering::{MAX_KEPT_INSTRUCTIONS, Parent, Steering};
+use super::tally::{self, TABLE_HEADER, Tally};
 
 /// Rounds start small, while there is most to learn, and grow to this many batches.
 const MAX_ROUND: u64 = 48;
@@ -62,9 +62,9 @@ impl<'a> Search<'a> {
             let is_whole = round.run(due, |done| {
                 match done {
                     Done::Reduced(reduction) => self.keep(*reduction, progress)?,
-                    Done::Judged { batch, functions } => {
+                    Done::Judged { gpu, functions } => {
                         progress.advance(functions.len() as u64);
-                        functions.into_iter().for_each(|it| self.learn(batch, it, progress));
+                        functions.into_iter().for_each(|it| self.learn(gpu, it, progress));
                     }
                 }
                 progress.set_status(self.status());
@@ -90,14 +90,19 @@ impl<'a> Search<'a> {
         self.findings.keep(reduction, self.judge, |finding| progress.announce_case(finding))
     }
 
-    fn learn(&mut self, batch: u64, judged: Judged, progress: &Progress) {
-        let Judged { function, features, outcome } = judged;
-        let (gpu_number, gpu) = self.gpus.for_batch(batch);
-        let verdict = outcome.as_ref().map_or(Verdict::Match, |it| it.verdict);
+    fn learn(&mut self, gpu: usize, judged: Judged, progress: &Progress) {
+        let Judged { function, features, model, glance } = judged;
+        let Glance { outcome, rewrites, proofs } = glance;
+        let verdict = outcome.as_ref().map_or(self.judge.pass.best_verdict(), |it| it.verdict);
         let was_slow = verdict == Verdict::Timeout && outcome.as_ref().is_some_and(|it| it.flaky);
-        let is_routine = outcome.as_ref().is_some_and(Outcome::is_routine);
+        let is_routine = outcome.as_ref().is_none_or(Outcome::is_routine);
         let lesson = if was_slow || is_routine { Verdict::Match } else { verdict };
-        self.steering.learn(gpu_number, &features, &function, lesson);
+        self.steering.learn(gpu, &features, &function, lesson);
+        // The mutants of a finding would mostly show it again.
+        let is_fit = !verdict.is_finding(false) && features.instructions <= MAX_KEPT_INSTRUCTIONS;
+        let parent = is_fit.then(|| Parent { function: function.clone(), model });
+        self.steering.rewrites.learn(gpu, rewrites, parent);
+        self.tally.proofs += proofs;
         *self.tally.verdicts.entry(verdict).or_default() += 1;
         self.tally.mutants += u64::from(features.is_mutant);
         let Some(outcome) = outcome else { return };
@@ -111,7 +116,7 @@ impl<'a> Search<'a> {
             }
             Verdict::Differs | Verdict::Equivalent if outcome.known.is_some() => {}
             _ if verdict.is_finding(self.plan.strict) => {
-                self.findings.add(&features, &function, &gpu.target, outcome, |it| {
+                self.findings.add(&features, &function, self.gpus.target(gpu), outcome, |it| {
                     progress.announce_cause(it)
                 });
             }
@@ -122,10 +127,11 @@ impl<'a> Search<'a> {
     fn status(&self) -> String {
         let known = self.findings.iter().filter(|it| it.outcome.known.is_some()).count();
         let new = self.findings.iter().count() - known;
-        let (reach, pending) =
-            (tally::reach(&self.judge.pass, &self.steering), self.findings.pending());
-        let reach = if self.judge.pass.has_rust_side() { reach + "; " } else { String::new() };
-        format!("{reach}{new} new, {known} known, {pending} to reduce")
+        let reach = match self.plan.is_blind_to(&self.judge.pass) {
+            true => format!("{} rewrites", self.steering.rewrites.count()),
+            false => tally::reach(&self.judge.pass, &self.steering),
+        };
+        format!("{reach}; {new} new, {known} known, {} to reduce", self.findings.pending())
     }
 
     /// How many functions were judged, which is the count that repeats this search.
@@ -144,10 +150,19 @@ impl<'a> Search<'a> {
     }
 
     pub fn sentences(&self) -> Vec<String> {
-        self.tally.sentences(&self.judge.pass, &self.steering)
+        let mut sentences = self.tally.counts();
+        sentences.push(match self.plan.is_blind_to(&self.judge.pass) {
+            true => self.steering.rewrites.sentence(),
+            false => tally::missed_steps(&self.judge.pass, &self.steering),
+        });
+        sentences
     }
 
     pub fn coverage(&self) -> String {
-        tally::table(&self.judge.pass, &self.steering, &self.findings)
+        let reached = match self.plan.is_blind_to(&self.judge.pass) {
+            true => self.steering.rewrites.rows(),
+            false => tally::step_rows(&self.judge.pass, &self.steering),
+        };
+        TABLE_HEADER.to_owned() + &reached + &tally::rows(self.findings.iter())
     }
 }

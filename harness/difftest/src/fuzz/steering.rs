@@ -2,6 +2,7 @@
 //!
 //! The Rust pass is far cheaper than llc, so it sees every candidate first. Its trace tells which
 //! candidates do something rare, and which will only show a fault that has been seen enough.
+//! Without a trace, there are only a function's opcodes and [what llc rewrote](super::rewrites).
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use difftest_results::Verdict;
 use rustc_hash::FxHashMap;
 
 use super::features::Features;
+use super::rewrites::Rewrites;
 
 /// A trait is held back once its functions have cost this much, in starts of llc.
 const TOLERATED_COST: u64 = 4;
@@ -20,7 +22,7 @@ const TOLERATED_COST: u64 = 4;
 const INNOCENT_RATIO: u64 = 8;
 /// How many functions are kept to mutate, for each step on each GPU.
 const KEPT: usize = 4;
-const MAX_KEPT_INSTRUCTIONS: usize = 48;
+pub(super) const MAX_KEPT_INSTRUCTIONS: usize = 48;
 
 /// Something about a function that may be why llc fails on it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -44,6 +46,15 @@ pub(super) struct Steering {
     on_gpu: FxHashMap<(usize, Step), u64>,
     records: FxHashMap<Trait, Record>,
     kept: BTreeMap<(usize, Step), Vec<Arc<Printed>>>,
+    pub rewrites: Rewrites<Parent>,
+}
+
+/// A function that made llc do something rare.
+#[derive(Clone)]
+pub(super) struct Parent {
+    pub function: Arc<Printed>,
+    /// The seed that its mix of ingredients comes from.
+    pub model: u64,
 }
 
 impl Steering {
@@ -145,7 +156,7 @@ mod tests {
         let functions = (0..).map(move |seed| generator.generate(seed));
         functions.map(|it| {
             (
-                Features::new(&difftest_judge::Pass::SI_FOLD_OPERANDS, &it, false),
+                Features::new(Some(&difftest_judge::Pass::SI_FOLD_OPERANDS), &it, false),
                 Arc::new(Printed::new(&it)),
             )
         })

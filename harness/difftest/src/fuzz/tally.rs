@@ -8,7 +8,7 @@ use difftest_judge::Pass;
 use difftest_results::{Blame, Outcome, Verdict};
 use difftest_system::plain;
 
-use super::findings::{Finding, Findings};
+use super::findings::Finding;
 use super::steering::Steering;
 
 pub(super) const TABLE_HEADER: &str = "kind\tname\tfunctions\tdescription\n";
@@ -17,6 +17,8 @@ pub(super) const TABLE_HEADER: &str = "kind\tname\tfunctions\tdescription\n";
 pub(super) struct Tally {
     pub verdicts: BTreeMap<Verdict, u64>,
     pub mutants: u64,
+    /// Changes that were proved, and then put to trials.
+    pub proofs: u64,
     /// Functions on which the sides differ, and a listed fault accounts for it.
     known: u64,
     /// The others on which they differ, and how many of all are blamed on the Rust pass.
@@ -64,6 +66,9 @@ impl Tally {
                 self.ours
             ));
         }
+        if self.proofs > 0 {
+            sentences.push(format!("{} proofs were also put to trials.", self.proofs));
+        }
         if self.slow > 0 {
             sentences.push(format!(
                 "{} ran out of time once and not again, and are left out.",
@@ -78,20 +83,14 @@ impl Tally {
         }
         sentences
     }
+}
 
-    /// The counts, and how much of the Rust pass was reached.
-    pub(super) fn sentences(&self, pass: &Pass, steering: &Steering) -> Vec<String> {
-        let mut sentences = self.counts();
-        let missed: Vec<&str> =
-            pass.steps().filter(|&step| steering.count(step) == 0).map(Step::name).collect();
-        sentences.push(match missed.as_slice() {
-            [] if pass.steps().next().is_none() => return sentences,
-            [] => "Reached every rule, guard and departure of the Rust pass.".to_owned(),
-            _ => {
-                format!("Reached {}. Never reached: {}.", reach(pass, steering), missed.join(", "))
-            }
-        });
-        sentences
+pub(super) fn missed_steps(pass: &Pass, steering: &Steering) -> String {
+    let missed: Vec<&str> =
+        pass.steps().filter(|&step| steering.count(step) == 0).map(Step::name).collect();
+    match missed.as_slice() {
+        [] => "Reached every rule, guard and departure of the Rust pass.".to_owned(),
+        _ => format!("Reached {}. Never reached: {}.", reach(pass, steering), missed.join(", ")),
     }
 }
 
@@ -100,9 +99,9 @@ pub(super) fn reach(pass: &Pass, steering: &Steering) -> String {
     format!("{reached} of {} steps", pass.steps().count())
 }
 
-/// A table of how many functions took each step, and how many showed each finding.
-pub(super) fn table(pass: &Pass, steering: &Steering, findings: &Findings) -> String {
-    let mut table = TABLE_HEADER.to_owned();
+/// How many functions took each step.
+pub(super) fn step_rows(pass: &Pass, steering: &Steering) -> String {
+    let mut table = String::new();
     for step in pass.steps() {
         let kind = match step.kind() {
             StepKind::Rule => "rule",
@@ -117,7 +116,7 @@ pub(super) fn table(pass: &Pass, steering: &Steering, findings: &Findings) -> St
             step.description()
         );
     }
-    table + &rows(findings.iter())
+    table
 }
 
 pub(super) fn rows<'a>(findings: impl Iterator<Item = &'a Finding>) -> String {

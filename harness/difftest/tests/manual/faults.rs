@@ -11,8 +11,9 @@ use crate::support::{Sandbox, llc, llc_23, repository};
 const CURRENT: &str = "23.1.3";
 /// The page's own words end at its first section.
 const FIRST_HEADING: &str = "\n## ";
-/// Whether it shows depends on the compiler that built llc.
-const UNSTEADY: &str = "flat-scratch-result-class";
+/// These touch stray memory, so whether they show depends on how llc was built.
+const UNSTEADY: [&str; 3] =
+    ["flat-scratch-result-class", "sdwa-preserve-of-erased", "shrink-hint-for-physreg"];
 
 #[derive(Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -68,16 +69,20 @@ fn faults_of(release: &str) -> Vec<Fault> {
     faults
 }
 
-/// For each fault that a bundled program reaches through llc's own pipeline, one such program.
+/// For each fault that a program in the repository reaches through llc's own pipeline, one such program.
 fn programs(llc: &str) -> BTreeMap<String, String> {
-    let files = fs::read_dir(repository("cases/regressions")).unwrap();
-    let names = files.map(|it| it.unwrap().file_name().into_string().unwrap());
-    let paths: Vec<String> = names
-        .filter(|it| it.ends_with(".ll"))
-        .map(|it| format!("cases/regressions/{it}"))
-        .collect();
     let sandbox = Sandbox::new();
-    sandbox.run_with(llc, &format!("--pass all {}", paths.join(" ")));
+    let mut paths = Vec::new();
+    for folder in ["cases/regressions", "programs"] {
+        for entry in fs::read_dir(repository(folder)).unwrap() {
+            let path = format!("{folder}/{}", entry.unwrap().file_name().into_string().unwrap());
+            if path.ends_with(".ll") {
+                sandbox.write(&path, fs::read_to_string(repository(&path)).unwrap());
+                paths.push(path);
+            }
+        }
+    }
+    sandbox.run_with(llc, &format!("--timeout 15 --pass all {}", paths.join(" ")));
     let reached = |row: &serde_json::Value| {
         Some((row["known"].as_str()?.to_owned(), row["file"].as_str()?.to_owned()))
     };
@@ -121,12 +126,22 @@ fn each_listed_fault_shows_in_its_case() {
     for (release, llc) in releases.into_iter().filter_map(|it| Some((it.0, it.1?))) {
         let (faults, sandbox) = (faults_of(release), Sandbox::new());
         for pass in faults.iter().map(Fault::pass).collect::<BTreeSet<_>>() {
-            let own = || faults.iter().filter(|it| it.pass() == pass && it.id != UNSTEADY);
+            let own =
+                || faults.iter().filter(|it| it.pass() == pass && !UNSTEADY.contains(&&*it.id));
             let cases: Vec<&str> = own().map(|it| it.case.as_str()).collect();
-            sandbox.run_with(&llc, &format!("--pass {pass} {}", cases.join(" "))).exits(0);
+            sandbox
+                .run_with(&llc, &format!("--timeout 15 --pass {pass} {}", cases.join(" ")))
+                .exits(0);
             let shown = sandbox.rows(&["known"]);
             let missing: Vec<_> = own().map(|it| &it.id).filter(|it| !shown.contains(it)).collect();
             assert!(missing.is_empty(), "llc {release} does not show {missing:?}");
         }
     }
+}
+
+#[test]
+fn each_fault_that_the_checks_cannot_convict_is_still_a_finding() {
+    let (sandbox, folder) = (Sandbox::new(), repository("programs/unconvicted"));
+    sandbox.run(&format!("--pass si-load-store-opt {}", folder.display())).exits(1);
+    assert_eq!(sandbox.rows(&["verdict"]), vec!["differs"; fs::read_dir(folder).unwrap().count()]);
 }

@@ -48,6 +48,8 @@ pub(super) struct Symptom {
     /// Matches the wrong instruction: a line of llc's that the Rust output lacks or, for a pass
     /// without one, that the input lacks.
     pub wrong: Option<Pattern>,
+    /// For a pass without a Rust side, matches the input's instructions that the fault erases.
+    pub lost: Option<Pattern>,
     /// Every other line that only llc printed, register numbers aside, matches one of these.
     #[serde(default)]
     pub also: Vec<Pattern>,
@@ -119,7 +121,8 @@ impl Symptom {
     }
 
     fn validate(&self, pass: &Pass) -> Result<()> {
-        let (wrong, message) = (self.wrong.is_some(), self.message.is_some());
+        let (wrong, message) =
+            (self.wrong.is_some() || self.lost.is_some(), self.message.is_some());
         let condition = self.departure.is_some() || !self.input.is_empty();
         let (is_narrow, needs) = match self.verdict {
             Verdict::Miscompile => (wrong, "`wrong`"),
@@ -137,7 +140,12 @@ impl Symptom {
             ensure!(pass.has_rust_side(), "`departure` is only for a pass with a Rust side");
             ensure!(departure_named(name).is_some(), "the Rust pass has no departure `{name}`");
         }
-        for pattern in self.message.iter().chain(&self.input).chain(&self.wrong).chain(&self.also) {
+        ensure!(
+            self.lost.is_none() || !pass.has_rust_side(),
+            "`lost` is only for a pass with no Rust side"
+        );
+        let lines = self.wrong.iter().chain(&self.lost).chain(&self.also);
+        for pattern in self.message.iter().chain(&self.input).chain(lines) {
             pattern.regex()?;
         }
         Ok(())

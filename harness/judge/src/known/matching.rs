@@ -22,6 +22,9 @@ pub(crate) struct Matcher<'a> {
     pub outcome: &'a Outcome,
     pub replayed: Replayed,
     pub release: Version,
+    /// Whether a doubt may be put down to a listed miscompile, by patterns alone. That is too loose
+    /// for a run, but spares a search hundreds of cases of one fault.
+    pub explains_doubts: bool,
     /// Has the input, beside whose IR other printings of the function are read back.
     pub file: &'a Reader<'a>,
     pub normalizer: &'a Normalizer,
@@ -40,7 +43,13 @@ impl Matcher<'_> {
         match &self.replayed.tracing {
             _ if outcome.flaky => None,
             _ if is_llc_at_fault && !outcome.has_rust_side() => {
-                with_symptom(&|it| self.fits_without_rust(it))
+                with_symptom(&|it| it.verdict == outcome.verdict && self.fits_without_rust(it))
+            }
+            _ if outcome.verdict == Verdict::Differs
+                && !outcome.has_rust_side()
+                && self.explains_doubts =>
+            {
+                with_symptom(&|it| it.verdict == Verdict::Miscompile && self.fits_without_rust(it))
             }
             Tracing::Traced(needed) if has_ended_well && (is_llc_at_fault || is_undecided) => {
                 let is_needed = |it: &Symptom| it.is_at_one_of(needed) && self.fits_input(it);
@@ -67,14 +76,14 @@ impl Matcher<'_> {
     }
 
     fn fits_without_rust(&self, symptom: &Symptom) -> bool {
-        let fits = self.outcome.verdict == symptom.verdict
-            && symptom.message.as_ref().is_none_or(|it| self.fits_messages(it))
+        let fits = symptom.message.as_ref().is_none_or(|it| self.fits_messages(it))
             && self.fits_input(symptom);
         let texts = self.outcome.text(Side::Llc).zip(self.outcome.text(Side::Input));
-        let (true, Some((llc, input)), Some(wrong)) = (fits, texts, &symptom.wrong) else {
-            return fits && symptom.wrong.is_none();
+        let names_lines = symptom.wrong.is_some() || symptom.lost.is_some();
+        let Some((llc, input)) = texts.filter(|_| fits && names_lines) else {
+            return fits && !names_lines;
         };
-        let Some(rest) = undone(llc, input, |line| wrong.is_match(line)) else { return false };
+        let Some(rest) = undone(llc, input, symptom) else { return false };
         if self.is_as_good_as(input, &self.normalizer.text(rest)) {
             return true;
         }

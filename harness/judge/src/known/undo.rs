@@ -8,25 +8,29 @@ use difftest_results::Text;
 use difftest_results::align::{Alignment, Form};
 use difftest_results::listing::{Line, split_register, words};
 
+use super::list::Symptom;
+
 const OUTPUT: usize = 0;
 const INPUT: usize = 1;
 
-/// The output, with the input's instructions in place of the new ones that `is_wrong` takes, and
-/// with all that those need. None if it takes none.
-pub(super) fn undone(
-    output: &Text,
-    input: &Text,
-    is_wrong: impl Fn(&str) -> bool,
-) -> Option<String> {
+/// The output, with the input's instructions in place of the symptom's `wrong` ones and where its `lost`
+/// ones were, and with all that those need. None unless each of the two patterns that it has matches.
+pub(super) fn undone(output: &Text, input: &Text, symptom: &Symptom) -> Option<String> {
     let alignment = Alignment::new(&[output, input], Form::Raw);
     let mut undoing = Undoing::new(&alignment);
-    let is_new = |row, line: Line| alignment.line(row, INPUT).is_none_or(|it| it.text != line.text);
-    for (row, line) in instructions(&alignment, OUTPUT) {
-        if is_new(row, line) && is_wrong(line.text.trim()) {
-            undoing.to_do.push((row, OUTPUT));
-        }
+    for (side, pattern) in [(OUTPUT, &symptom.wrong), (INPUT, &symptom.lost)] {
+        let Some(pattern) = pattern else { continue };
+        let is_named = |&(row, line): &(usize, Line)| {
+            alignment.line(row, 1 - side).is_none_or(|it| it.text != line.text)
+                && pattern.is_match(line.text.trim())
+        };
+        let count = undoing.to_do.len();
+        undoing
+            .to_do
+            .extend(instructions(&alignment, side).filter(is_named).map(|it| (it.0, side)));
+        (undoing.to_do.len() > count).then_some(())?;
     }
-    (!undoing.to_do.is_empty()).then(|| undoing.finish())
+    Some(undoing.finish())
 }
 
 struct Undoing<'a> {
@@ -62,7 +66,7 @@ impl<'a> Undoing<'a> {
         let lines = kept.filter_map(|(row, side)| self.alignment.line(row, side));
         let text: String = lines.flat_map(|line| [line.text, "\n"]).collect();
         // What is restored may read a register beyond its last use in the output.
-        text.replace("killed %", "%").replace("dead %", "%")
+        text.replace("killed ", "").replace("dead ", "")
     }
 
     /// A result is computed as the input did it. One that the input lacks takes its users along.

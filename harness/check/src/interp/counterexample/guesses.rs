@@ -66,7 +66,7 @@ pub(super) fn check_rewrite(
         .filter(|it| is_arithmetic(step(it)) && walker.is_unpaired(it.side, it.write))
         .collect();
     match changed.iter().find(|it| it.side == 0 && step(it).finish.flags.intersects(RELAXING)) {
-        Some(relaxed) if is_restructured(logs, &changed) => {
+        Some(relaxed) if !begins_elsewhere(logs, &changed) && is_restructured(logs, &changed) => {
             Err(Doubt::Relaxed(quote(functions, 0, step(relaxed))))
         }
         _ => Ok(()),
@@ -76,6 +76,26 @@ pub(super) fn check_rewrite(
 /// A minimum, a comparison or a select rounds nothing, so no flag is about it.
 fn is_arithmetic(step: &MicroOp) -> bool {
     step.action.computes() && !matches!(step.action, Action::Compute(it) if it.op.decides())
+}
+
+/// Whether both functions have the same operations, and the first to give another value is of a kind
+/// that no flag is on. The flagged ones then only pass the difference on.
+fn begins_elsewhere(logs: &[Log; 2], changed: &[Reached]) -> bool {
+    let [old, new] = logs.each_ref().map(|log| {
+        let floats = log.program.steps.iter().filter(|step| match step.action {
+            Action::Compute(operation) => operation.has_floats(),
+            _ => false,
+        });
+        floats
+            .map(|it| mix(it.action.identity(), log.program.variant(it)))
+            .fold(0, u64::wrapping_add)
+    });
+    let first = changed.iter().filter(|it| it.side == 1).map(|it| it.write.entry).min();
+    let is_flagged = |identity: u64| {
+        let mut steps = logs[0].program.steps.iter();
+        steps.any(|it| it.finish.flags.intersects(RELAXING) && it.action.identity() == identity)
+    };
+    old == new && first.is_some_and(|it| !is_flagged(logs[1].step(it).action.identity()))
 }
 
 /// A flag allows other operations, or the same ones on the same values in another order. It does

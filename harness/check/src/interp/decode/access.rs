@@ -30,6 +30,8 @@ pub(super) struct Access {
     pub words: Option<u8>,
     /// For `DS_READ2` and its kin, the unit of its two offsets, in bytes.
     stride: Option<i32>,
+    /// Whether it loads into LDS, and adds its offset to that address too (CDNA 3 manual, 10.3).
+    fills_lds: bool,
     /// The same for every width.
     pub word_key: u64,
 }
@@ -59,6 +61,7 @@ impl Access {
     pub(super) fn of(desc: InstrDesc, name: &Name) -> Option<Self> {
         let family = match name.unit {
             _ if !desc.is(OpcodeFlags::MAY_LOAD | OpcodeFlags::MAY_STORE) => return None,
+            "GLOBAL" if name.stem.starts_with("LOAD_LDS_") => Family::Flat(64),
             _ if name.has_any(&["LDS", "ADDTID", "BLOCK", "SRC2"]) => return None,
             "GLOBAL" | "FLAT" => Family::Flat(64),
             "SCRATCH" => Family::Flat(32),
@@ -70,7 +73,7 @@ impl Access {
         let verb = name
             .words()
             .find(|it| ["LOAD", "STORE", "READ", "WRITE"].iter().any(|verb| it.starts_with(verb)));
-        let is_plain = !name.has_any(&["TFE", "MONITOR"]) && !name.has_prefix("TR");
+        let is_plain = !name.has_any(&["TFE", "MONITOR", "LDS"]) && !name.has_prefix("TR");
         let size = name.words().find_map(words_in).filter(|_| is_plain && verb.is_some());
         let is_pair = verb.is_some_and(|it| it.contains('2'));
         let stride = size.filter(|_| is_pair).map(|words| {
@@ -88,6 +91,7 @@ impl Access {
             family,
             words,
             stride,
+            fills_lds: name.has("LDS"),
             word_key,
         })
     }
@@ -170,6 +174,9 @@ impl Decoder<'_> {
         // The second of two offsets is not in the address.
         if access.stride.is_some() && (offsets.is_empty() || self.is_ordered(inst)) {
             parts.remove(1);
+        }
+        if access.fills_lds {
+            parts.remove(0);
         }
         Some(Addressing { address, format, parts, offsets })
     }

@@ -169,12 +169,12 @@ fn typed_form(desc: InstrDesc) -> Option<Opcode> {
 }
 
 /// Every bit that the others read can matter, and they can give any value: memory, matrix and dot
-/// products, exchanges between lanes, interpolation, and addresses.
+/// products, exchanges between lanes, interpolation, addresses, and which pixels are live.
 fn is_guess(desc: InstrDesc, name: &Name) -> bool {
     use OpcodeFlags as Flags;
     let is_open = desc.is(Flags::MAY_LOAD | Flags::MAI | Flags::WMMA | Flags::SWMMAC | Flags::DOT)
         || ["DOT", "PERMLANE", "INTERP", "MOVREL", "GETPC"].iter().any(|it| name.has_prefix(it))
-        || name.has_any(&["INDIRECT", "indirect", "PC"])
+        || name.has_any(&["INDIRECT", "indirect", "PC", "LIVE"])
         || name.unit == "DS";
     !is_open && !side_effects(desc, name).is_observed()
 }

@@ -96,8 +96,26 @@ impl Decoder<'_> {
                 .into_iter()
                 .map(|(it, from)| self.raw(current, it, 32).part(from, 16))
                 .collect(),
-            (Layout::Byte(offset), &[a]) if !current.inst.is(OpcodeFlags::SDWA) => {
-                [self.raw(current, a, 32).part(offset, 8)].into_iter().collect()
+            (Layout::Byte(offset), &[a]) => {
+                let word = self.source(current, a, 32);
+                let byte = match word.view {
+                    _ if offset < word.field.bits => word.part(offset, 8),
+                    View::Extended(_) => {
+                        word.part(word.field.bits - 1, 1).viewed(View::Extended(8))
+                    }
+                    _ => self.literal(0, 8),
+                };
+                [byte].into_iter().collect()
+            }
+            (Layout::WithRounding, _) => {
+                let position = positions.first().copied().unwrap_or(1);
+                let value = typed(
+                    self.source(current, position, operation.operands.bits()),
+                    operation.operands,
+                );
+                [value, self.raw(current, current.inst.explicit_count().checked_sub(1)?, 2)]
+                    .into_iter()
+                    .collect()
             }
             (Layout::Given(value), [_, _]) => {
                 [nth(0), nth(1), self.literal(value.into(), 32)].into_iter().collect()

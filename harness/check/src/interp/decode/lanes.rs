@@ -4,13 +4,12 @@ use super::meaning::{Formula, Meaning};
 use super::moves::Moves;
 use super::{Current, Decoder, Sources};
 use crate::interp::dpp::Dpp;
-use crate::interp::program::{Action, Dest, Finish, Reach, Source, View};
+use crate::interp::program::{Action, Finish, Reach, Source, View};
 use crate::interp::semantics::{Op, Operation, Type};
 use difftest_amdgpu::{Generation, OperandName};
 use difftest_mir::Operand;
 
 impl Current<'_> {
-    /// None also for the forms that write a mask or a wide tuple, which stay uninterpreted.
     pub(super) fn dpp(&self) -> Option<Dpp> {
         let first = self.inst.desc().position(OperandName::DppCtrl)?;
         let mut fields = self.inst.explicit_operands().get(first..)?.iter().map(Operand::as_imm);
@@ -22,49 +21,57 @@ impl Current<'_> {
             reads_zero: next()? != 0,
             reads_inactive: next().is_some_and(|it| it != 0),
         };
-        (dpp.is_known() && self.inst.desc().def_count() == 1 && !self.form.makes_mask)
-            .then_some(dpp)
+        dpp.is_known().then_some(dpp)
     }
 }
 
+/// The offset and the size of each. A 64-bit move that is split in two is then the same steps.
+fn words(bits: u8) -> impl Iterator<Item = (u8, u8)> {
+    (0..bits).step_by(32).map(move |offset| (offset, (bits - offset).min(32)))
+}
+
 impl Decoder<'_> {
-    /// The plain instruction on a shuffled source, in the lanes that the controls let it write.
+    /// The plain instruction on a shuffled source, in the lanes that the controls let it write. None
+    /// if it leaves some lanes of a mask or of a wide tuple unwritten.
     pub(super) fn with_dpp(&mut self, current: &Current, dpp: Dpp) -> Option<()> {
         let desc = current.inst.desc();
         let position = desc.position(self.shuffled_source(current))?;
-        let from = self.place(current.inst.operands.get(position)?.as_reg()?);
-        let to = self.place(current.inst.result()?);
-        let old = desc.position(OperandName::Old).or(desc.position(OperandName::Src2))?;
-        let [bits, result_bits] =
-            [from, to].map(|it| u8::try_from(it.bits).ok().filter(|&it| it <= 64));
-        let (bits, result_bits) = (bits?, result_bits?);
+        let narrow = |bits: u32| u8::try_from(bits).ok().filter(|&it| it <= 64);
+        let bits = narrow(self.place_at(current, position).map_or(32, |it| it.bits))?;
+        let kept = match dpp.writes_every_lane(self.program.wave_size) {
+            true => None,
+            false if desc.def_count() != 1 || current.form.makes_mask => return None,
+            false => {
+                let to = self.place(current.inst.result()?);
+                let old = desc.position(OperandName::Old).or(desc.position(OperandName::Src2))?;
+                Some((to, narrow(to.bits)?, old))
+            }
+        };
 
-        let (shuffled, is_written) = (self.temporary(from.bits, true), self.temporary(32, true));
+        let (shuffled, is_written) = (self.temporary(bits.into(), true), self.temporary(32, true));
         let source = self.raw(current, position, bits);
-        let dests =
-            [self.dest(shuffled, bits, Some(position as u16)), self.dest(is_written, 32, None)];
-        let dests = dests.map(|dest| Dest { operand: None, ..dest });
-        self.emit(Action::Shuffle(dpp), Finish::default(), &[source], &dests);
+        for (offset, size) in words(bits) {
+            let word = self.dest(shuffled.part(offset.into(), size.into()), size, None);
+            let dests = [word, self.dest(is_written, 32, None)];
+            let source = source.part(offset, size);
+            self.emit(Action::Shuffle(dpp), Finish::default(), &[source], &dests);
+        }
 
-        let is_partial = !dpp.writes_every_lane(self.program.wave_size);
-        let result = if is_partial { self.temporary(to.bits, true) } else { to };
+        let result = kept.map(|(to, ..)| self.temporary(to.bits, true));
         let form = current.form.without_dpp();
-        self.plain(&Current {
-            form,
-            shuffled: Some((position, shuffled)),
-            result: Some(result),
-            ..*current
-        });
-        if is_partial {
-            let (new, choice) = (self.field(result, result_bits), self.field(is_written, 32));
-            let sources = [
-                self.raw(current, old, result_bits),
-                Source::new(new, None),
-                Source::new(choice, None),
-            ];
-            let blend = Action::Compute(Operation::new(Op::Blend, Type::Unsigned(result_bits)));
-            let dest = self.dest(to, result_bits, Some(0));
-            self.emit(blend, Finish::default(), &sources, &[dest]);
+        self.plain(&Current { form, shuffled: Some((position, shuffled)), result, ..*current });
+        if let Some(((to, bits, old), result)) = kept.zip(result) {
+            let (old, new) =
+                (self.raw(current, old, bits), Source::new(self.field(result, bits), None));
+            let choice = Source::new(self.field(is_written, 32), None);
+            // A physical result may overlap the old value, whose high word has yet to be read.
+            let parts = if to.is_physical() { vec![(0, bits)] } else { words(bits).collect() };
+            for (offset, size) in parts {
+                let sources = [old.part(offset, size), new.part(offset, size), choice];
+                let blend = Action::Compute(Operation::new(Op::Blend, Type::Unsigned(size)));
+                let dest = self.dest(to.part(offset.into(), size.into()), size, Some(0));
+                self.emit(blend, Finish::default(), &sources, &[dest]);
+            }
         }
         Some(())
     }

@@ -90,6 +90,8 @@ pub(super) enum Layout {
     WithTie,
     /// Three sources and `$vcc`.
     WithVcc,
+    /// One source, and the rounding mode that is the last operand.
+    WithRounding,
     /// The 16-bit immediate of a SOPK instruction, after its register if it has one.
     Short,
 }
@@ -153,6 +155,14 @@ fn by_name(name: &Name) -> Option<Meaning> {
         _ => {}
     }
     let (&result, &operands) = (name.types.first()?, name.types.last()?);
+    if name.unit == "FPTRUNC" {
+        let operation = Operation { result, ..Operation::new(Op::ConvertRounded, operands) };
+        return Some(Meaning::Formula(Formula {
+            operation,
+            reversed: false,
+            layout: Layout::WithRounding,
+        }));
+    }
     if !matches!(name.unit, "V" | "S" | "AV") {
         return None;
     }
@@ -281,6 +291,10 @@ fn formula(unit: &str, stem: &str, result: Type, operands: Type) -> Option<Formu
         "LSHL_ADD" => chain(Op::ShiftLeft, Op::Add),
         "ADD_LSHL" => chain(Op::Add, Op::ShiftLeft),
         "CVT" | "SEXT" if operands != result => unary(Op::Convert),
+        "CVT_FLR" => with(
+            unary(Op::Floor),
+            Operation { then: Some(Op::Convert), ..unary(Op::Floor).operation },
+        ),
         "CVT_UBYTE0" => from(Type::Unsigned(8), make(Op::Convert, Byte(0))),
         "CVT_UBYTE1" => from(Type::Unsigned(8), make(Op::Convert, Byte(8))),
         "CVT_UBYTE2" => from(Type::Unsigned(8), make(Op::Convert, Byte(16))),

@@ -33,7 +33,7 @@ impl Narrow {
         let is_access = name.has_any(&["LOAD", "READ", "STORE", "WRITE"])
             && desc.is(OpcodeFlags::MAY_LOAD | OpcodeFlags::MAY_STORE)
             && !name.has_prefix("TR")
-            && !name.has("TFE");
+            && !name.has_any(&["TFE", "LDS"]);
         let (_, bits, is_signed) =
             SIZES.into_iter().find(|(words, ..)| is_access && name.has_any(words))?;
         let offset = if name.has("HI") { 16 } else { 0 };

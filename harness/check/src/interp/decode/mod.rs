@@ -9,6 +9,7 @@ mod control;
 mod form;
 mod formulas;
 mod frames;
+mod image;
 mod immediates;
 mod lanes;
 mod meaning;
@@ -51,7 +52,6 @@ pub(crate) fn decode_pair(before: &Function, after: &Function) -> Result<[Progra
         output: after,
         input_literals: immediates::wide_literals(before),
         lowers_scc_copies: conditions::copies_scc(before) && !conditions::copies_scc(after),
-        moves_carries_to_valu: pseudos::moves_carries_to_valu(before, after),
         placeholders: places::placeholders(before, after),
         adds_initial_values: !memory::has_initial_values(before)
             && memory::has_initial_values(after),
@@ -62,7 +62,10 @@ pub(crate) fn decode_pair(before: &Function, after: &Function) -> Result<[Progra
     let mut programs = [decode(before, before_keys), decode(after, after_keys)];
     let [old, new] = programs.each_ref().map(|it| it.blocks.iter().map(|it| &it.successors));
     let is_reshaped = old.ne(new);
-    programs.iter_mut().for_each(|program| program.is_reshaped = is_reshaped);
+    let has_conditions = programs[0].dests.iter().any(|it| it.role == Role::LaneBits);
+    for program in &mut programs {
+        (program.is_reshaped, program.has_conditions) = (is_reshaped, has_conditions);
+    }
     Ok(programs)
 }
 
@@ -73,7 +76,6 @@ struct Shared<'a> {
     output: &'a Function,
     input_literals: FxHashSet<i64>,
     lowers_scc_copies: bool,
-    moves_carries_to_valu: bool,
     /// Registers that the input names only by their job, and what the output has for each.
     placeholders: SmallVec<[(PhysReg, PhysReg); 3]>,
     adds_initial_values: bool,
@@ -116,6 +118,7 @@ pub(crate) fn operation_of(
         Layout::WithTable => (3, &[8]),
         Layout::WithLane(_) => (2, &[6, 6]),
         Layout::WithVcc => (3, &[1]),
+        Layout::WithRounding => (1, &[2]),
         Layout::Short => (0, &[32, 32]),
     };
     let widths = (0..count.into()).map(|nth| formulas::operand_type(operation, nth).bits());
@@ -185,6 +188,7 @@ impl<'a> Decoder<'a> {
             wave_size: if input.subtarget.is_wave32() { 32 } else { 64 },
             setup: 0..0,
             is_reshaped: false,
+            has_conditions: false,
             has_merged_objects: shared
                 .frames
                 .merged

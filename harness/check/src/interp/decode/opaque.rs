@@ -9,7 +9,8 @@ use super::{calls, constant};
 use crate::interp::bits::{low_bits, mix};
 use crate::interp::float::Format;
 use crate::interp::program::{
-    Action, Dest, Finish, Home, Opaque, Reach, Rest, Role, SideEffects, Source, View, When,
+    Action, Depends, Dest, Finish, Home, Memory, Opaque, Reach, Rest, Role, SideEffects, Source,
+    View, When,
 };
 use crate::interp::semantics::Type;
 use difftest_amdgpu::{OpcodeFlags, OperandName, PhysReg, SourceModifiers, ValueType};
@@ -146,6 +147,12 @@ impl Decoder<'_> {
             }
             return;
         }
+        if is_plain && let Some((key, channels)) = self.channels(current, &sources, &dests) {
+            for (mut sources, dest) in channels {
+                self.emit_opaque(reach, Opaque { key, ..opaque }, finish, &mut sources, &[dest]);
+            }
+            return;
+        }
         opaque.memory.bytes = addressing.and(current.form.narrow).map(|it| it.bits / 8);
         self.emit_opaque(reach, opaque, finish, &mut sources, &dests);
         if let Some(loaded) = loaded {
@@ -238,9 +245,15 @@ impl Decoder<'_> {
                 sources.push(self.own_bit(current, position));
             }
             (_, Some(of)) => {
+                let count = sources.len();
                 let unread =
                     self.add_typed(current, position, of, class_bits.unwrap_or(32), sources);
-                self.add_unread(unread, position, settings);
+                match &mut sources[count..] {
+                    [source] if current.form.opaque.commutes && !unread.is_empty() => {
+                        *source = self.with_unread(*source, unread);
+                    }
+                    _ => self.add_unread(unread, position, settings),
+                }
             }
             (&Operand::Reg(reg), _) => {
                 self.add_register(current, position, reg, sources);
@@ -263,6 +276,23 @@ impl Decoder<'_> {
             let value = modifiers.bits() as u64 | (position as u64) << 8;
             settings.push(self.setting(value, position.checked_sub(1)));
         }
+    }
+
+    /// Where sources may change places, such modifiers go along with theirs.
+    fn with_unread(&mut self, source: Source, modifiers: SourceModifiers) -> Source {
+        let bits = source.field.bits;
+        let modified = self.temporary(u32::from(bits).max(32), true);
+        let dest = self.dest(modified, bits, None);
+        let opaque = Opaque {
+            key: mix(8, modifiers.bits() as u64),
+            commutes: false,
+            depends: Depends::Nothing,
+            side_effects: SideEffects::None,
+            memory: Memory::default(),
+            is_guess: false,
+        };
+        self.emit(Action::Opaque(opaque), Finish::default(), &[source], &[dest]);
+        Source::new(dest.field, source.operand)
     }
 
     fn add_register(

@@ -4,20 +4,8 @@ use super::moves::Moves;
 use super::{Current, Decoder};
 use crate::interp::program::{Action, Dest, Finish, Source};
 use crate::interp::semantics::{Op, Operation, Type};
-use difftest_amdgpu::{Opcode, op};
-use difftest_mir::Function;
 
 const WORD: Type = Type::Unsigned(32);
-
-/// Whether a scalar pseudo with a carry has become a vector instruction.
-pub(super) fn moves_carries_to_valu(before: &Function, after: &Function) -> bool {
-    let [pseudos, vector] =
-        [[op::S_ADD_CO_PSEUDO, op::S_SUB_CO_PSEUDO], [op::V_ADDC_U32_e64, op::V_SUBB_U32_e64]];
-    let count = |function: &Function, opcodes: [Opcode; 2]| {
-        function.all_insts().filter(|&it| opcodes.contains(&function[it].opcode)).count()
-    };
-    count(after, pseudos) < count(before, pseudos) && count(after, vector) > count(before, vector)
-}
 
 impl Decoder<'_> {
     /// A scalar add or subtraction whose carries are lane masks.
@@ -40,17 +28,11 @@ impl Decoder<'_> {
         Some(())
     }
 
-    /// The VALU takes each lane's bit, and the SALU whether any is set. LLVM takes them for the same.
+    /// Its bits for the lanes that are off mean nothing, as in any other condition.
     fn carry_in(&mut self, current: &Current) -> Option<Source> {
         self.place_at(current, 4).filter(|it| !it.vector)?;
         let carry = self.temporary_flag();
-        if self.shared.moves_carries_to_valu {
-            self.uniform_bit(current, 4, carry);
-        } else {
-            let test = Operation::is_nonzero(Type::Unsigned(self.program.wave_size));
-            let mask = self.mask(current, 4);
-            self.emit(Action::Compute(test), Finish::default(), &[mask], &[carry]);
-        }
+        self.uniform_bit(current, 4, carry);
         Some(read(carry))
     }
 

@@ -112,6 +112,9 @@ impl Graph {
                 let differs = self.on_truths(Binary::Xor, a, b);
                 self.not(differs)
             }
+            (Kind::Ballot(condition, _), _, Some(0)) if !self.facts(condition).varies => {
+                self.not(condition)
+            }
             (_, _, Some(0)) if self.is_wave_ballot(a) => {
                 let bit = self.lane_bit(a);
                 let any = self.any(bit);

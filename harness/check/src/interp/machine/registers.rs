@@ -20,6 +20,8 @@ pub(super) struct Registers<const N: usize> {
     mapping: LaneMapping,
     wave_size: u8,
     exec: LaneSet,
+    /// The bits of a mask that are compared.
+    mask_bits: u64,
     /// What fills the undefined rest of a narrow result, unless the result's own bits do.
     junk: Option<u32>,
     /// Under a random probe, the state from which each undefined word gets a value of its own.
@@ -34,6 +36,7 @@ impl<const N: usize> Registers<N> {
             mapping: LaneMapping::FIRST,
             wave_size,
             exec: LaneSet(0),
+            mask_bits: !0,
             junk: None,
             noise: None,
         }
@@ -64,6 +67,8 @@ impl<const N: usize> Registers<N> {
             }
         }
         self.mapping = state.mapping;
+        self.mask_bits =
+            if program.has_conditions { self.mapping.mask_of(self.mapping.all()) } else { !0 };
         self.set_exec(state.exec);
     }
 
@@ -111,7 +116,7 @@ impl<const N: usize> Registers<N> {
         }
         let mut values = words.map(|bits| bits >> field.shift & low_bits(field.bits));
         if source.view == View::LaneBit {
-            values = values.map(|mask| mask & !self.bits_outside(active));
+            values = values.map(|mask| mask & self.mask_bits & !self.bits_outside(active));
         } else if !source.is_plain() {
             values = values.map(|bits| source.modified(Expr::<i128>::from(bits)).0 as u64);
         }

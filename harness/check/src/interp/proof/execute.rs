@@ -314,12 +314,7 @@ impl Prover<'_> {
                 let is_written = self.graph.binary(Binary::Equal, own, lane);
                 smallvec![self.graph.select(is_written, value, operands[2])]
             }
-            Action::Shuffle(dpp) => self.shuffle(
-                dpp,
-                operands[0],
-                self.programs[walk.side].dests(step)[0].field.bits,
-                lanes,
-            ),
+            Action::Shuffle(dpp) => self.shuffle(dpp, operands[0], lanes),
             // A mark changes no value in the lanes that run here, and must stay all the same.
             action => {
                 let mark =
@@ -342,17 +337,12 @@ impl Prover<'_> {
     }
 
     /// Which lane is read is left uninterpreted. The value, and whether the lane is written.
-    fn shuffle(&mut self, dpp: Dpp, value: Node, bits: u8, lanes: Node) -> Operands {
+    fn shuffle(&mut self, dpp: Dpp, value: Node, lanes: Node) -> Operands {
         let route = Dpp { row_mask: 0, bank_mask: 0, reads_zero: false, ..dpp }.code();
         let across =
             |width: u8| Facts { varies: true, crosses_lanes: true, ..Facts::unsigned(width) };
         let has_source = self.graph.unknown(mix(route, 0), &[lanes], across(1));
-        let mut moved = Node::ZERO;
-        for offset in (0..bits).step_by(32).rev() {
-            let word = self.graph.field(value, offset, 32);
-            let word = self.graph.unknown(mix(route, 1), &[lanes, word], across(32));
-            moved = self.graph.join(moved, word, 32);
-        }
+        let moved = self.graph.unknown(mix(route, 1), &[lanes, value], across(32));
         let wave = 0..u32::from(self.programs[0].wave_size);
         let is_enabled =
             match wave.fold(0, |all: u64, lane| all | u64::from(!dpp.is_enabled(lane)) << lane) {

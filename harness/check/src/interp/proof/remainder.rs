@@ -50,6 +50,7 @@ impl Prover<'_> {
                 !indices(&step.dests).any(is_read)
                     && dest.operand.is_some()
                     && !is_carry
+                    && !step.is_undefined()
                     && step.origin.is_some()
             };
             self.made[side]

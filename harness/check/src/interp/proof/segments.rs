@@ -6,6 +6,9 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::ops::Range;
 
+/// How far a way is followed through them, since they may form a loop.
+const MOST_EMPTY_BLOCKS: usize = 8;
+
 /// Steps of one block with no branch among them.
 struct Stretch {
     steps: Range<usize>,
@@ -115,7 +118,29 @@ fn stretches(program: &Program, waterfalls: &Waterfalls) -> Vec<Stretch> {
         }
         stretches[current] = Stretch { steps: start..end, end: next.map_or(End::Exit, End::Jump) };
     }
+    if program.is_reshaped {
+        drop_idle_forks(program, &mut stretches);
+    }
     stretches
+}
+
+/// Tail duplication takes away a branch whose ways both lead, through empty blocks, to one place.
+fn drop_idle_forks(program: &Program, stretches: &mut [Stretch]) {
+    for number in (0..stretches.len()).rev() {
+        let End::Fork(Some(_), ways) = stretches[number].end else { continue };
+        let onward = |&from: &u32| {
+            let Stretch { steps, end } = &stretches[from as usize];
+            let is_empty = program.steps[steps.clone()]
+                .iter()
+                .all(|it| matches!(it.action, Action::Branch(..)));
+            if let End::Jump(to) = *end { is_empty.then_some(to) } else { None }
+        };
+        let [one, other] =
+            ways.map(|it| std::iter::successors(Some(it), onward).take(MOST_EMPTY_BLOCKS));
+        if let Some(meeting) = one.into_iter().find(|it| other.clone().any(|other| other == *it)) {
+            stretches[number].end = End::Jump(meeting);
+        }
+    }
 }
 
 impl Side {

@@ -13,9 +13,10 @@ struct Floats<T> {
 }
 
 impl Operation {
-    pub(super) fn convert<T: Term>(self, bits: Expr<T>, mode: Mode<T>) -> Expr<T> {
+    pub(super) fn convert<T: Term>(self, [bits, given]: [Expr<T>; 2], mode: Mode<T>) -> Expr<T> {
         let rounding = |format: Format| match self.op {
             Op::ConvertTowardZero => rounding::TOWARD_ZERO.into(),
+            Op::ConvertRounded => given.low(2),
             _ => mode.rounding(format),
         };
         let number = match (self.operands, self.result) {

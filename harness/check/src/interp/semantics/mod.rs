@@ -22,8 +22,8 @@ impl Operation {
     /// bits of its type.
     pub(crate) fn apply<T: Term>(self, operands: [Expr<T>; 4], mode: Mode<T>) -> [Expr<T>; 2] {
         let once = |op: Op, operands: [Expr<T>; 4]| match self.operands {
-            _ if matches!(op, Op::Convert | Op::ConvertTowardZero) => {
-                [self.convert(operands[0], mode), 0.into()]
+            _ if matches!(op, Op::Convert | Op::ConvertTowardZero | Op::ConvertRounded) => {
+                [self.convert([operands[0], operands[1]], mode), 0.into()]
             }
             Type::Float(format) => self.on_floats(op, format, operands, mode),
             _ => self.on_integers(op, operands, mode),
@@ -38,7 +38,7 @@ impl Operation {
             (_, Type::Float(wide), Type::Float(narrow))
                 if wide != narrow && matches!(self.op, Op::Fma | Op::Mad) =>
             {
-                [self.convert(once(self.op, operands)[0], mode), zero]
+                [self.convert([once(self.op, operands)[0], zero], mode), zero]
             }
             _ => once(self.op, operands),
         }

@@ -138,6 +138,8 @@ pub(crate) enum Op {
     /// `a`, from the operation's operand type to its result type.
     Convert,
     ConvertTowardZero,
+    /// The same, in the rounding mode `b`.
+    ConvertRounded,
     Floor,
     Ceil,
     Trunc,

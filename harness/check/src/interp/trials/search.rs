@@ -12,7 +12,7 @@ use std::ops::ControlFlow;
 
 /// For each of `Options::trials`, what the search may spend.
 const TRIALS: u32 = 64;
-const STEPS: u64 = 200_000;
+const STEPS: u64 = 40_000;
 /// A climb starts afresh after this many trials, or this many kept changes.
 const CLIMB_TRIALS: u32 = 200;
 const MOST_REROLLS: usize = 24;

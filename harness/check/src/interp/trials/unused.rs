@@ -30,7 +30,8 @@ fn results(program: &Program, digest: &Digest) -> Vec<Made> {
             // A carry beside a value is no result, and neither is what a call clobbers.
             let dest = &program.dests[place];
             let is_carry = nth > 0 && matches!(dest.role, Role::Flag | Role::LaneMask);
-            let is_unused = !read[place] && !is_carry && dest.operand.is_some();
+            let is_unused =
+                !read[place] && !is_carry && dest.operand.is_some() && !step.is_undefined();
             let source = program.sources(step).get(nth).filter(|_| step.action.is_move());
             let is_padding = source.is_some_and(|it| it.field.slots[0] == slot::UNDEFINED);
             let value = digest.results[place];
