@@ -33,6 +33,31 @@ type Word<'a> = (Option<(usize, usize)>, &'a str);
 impl<'a> Alignment<'a> {
     /// Each text is lined up with those before it, so put the most alike first.
     pub fn new(texts: &[&'a Text], form: Form) -> Self {
+        let is_same = |a: &Text, b: &Text| match form {
+            Form::Raw => a.raw == b.raw,
+            Form::Normalized => a.normalized == b.normalized,
+        };
+        // The two outputs are most often the same, and then one pairing serves both.
+        match texts {
+            [first, second, ..] if is_same(first, second) => {
+                Self::new(&[&[*first], &texts[2..]].concat(), form).with_first_column_twice()
+            }
+            _ => Self::of_distinct(texts, form),
+        }
+    }
+
+    fn with_first_column_twice(mut self) -> Self {
+        self.columns.insert(0, self.columns[0].clone());
+        self.definitions.insert(0, self.definitions[0].clone());
+        for (cells, alike) in self.rows.iter_mut().zip(&mut self.first_alike) {
+            cells.copy_within(..MAX_COLUMNS - 1, 1);
+            alike.copy_within(..MAX_COLUMNS - 1, 1);
+            *alike = alike.map(|column| column + usize::from(column > 0));
+        }
+        self
+    }
+
+    fn of_distinct(texts: &[&'a Text], form: Form) -> Self {
         let raw: Vec<_> = texts.iter().map(|text| Listing::new(&text.raw)).collect();
         let columns = match form {
             Form::Raw => raw.clone(),
@@ -203,6 +228,20 @@ mod tests {
         let text =
             |used| format!("%0 = COPY $sgpr0; %1 = COPY $sgpr1; S_ENDPGM 0, implicit {used}");
         assert_eq!(marked(&text("%0"), &text("%1")), ["%1"]);
+    }
+
+    #[test]
+    fn two_equal_outputs_differ_from_the_input_alike() {
+        let input = text("%0 = S_MOV_B32 7; %1 = COPY %0; S_ENDPGM 0, implicit %1");
+        let output = text("%1 = S_MOV_B32 7; S_ENDPGM 0, implicit %1");
+        let three = Alignment::new(&[&output, &output, &input], Form::Raw);
+        let two = Alignment::new(&[&output, &input], Form::Raw);
+        assert_eq!(three.rows.len(), two.rows.len());
+        for row in 0..two.rows.len() {
+            assert!(three.agree(row, 0, 1));
+            assert_eq!(three.difference(row, 1, 2), two.difference(row, 0, 1));
+            assert_eq!(three.difference(row, 2, 0), two.difference(row, 1, 0));
+        }
     }
 
     proptest::proptest! {

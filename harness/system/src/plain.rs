@@ -11,6 +11,9 @@ pub(crate) fn is_unprintable(c: char) -> bool {
 
 /// Spells out each unprintable character, line breaks included.
 pub fn escaped(text: &str) -> String {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        return text.to_owned();
+    }
     let mut out = String::with_capacity(text.len());
     for c in text.chars() {
         if is_unprintable(c) { out.extend(c.escape_default()) } else { out.push(c) }

@@ -91,7 +91,7 @@ pub(super) fn find(
         let (mut written, mut spaces, mut exec) = ([Vec::new(), Vec::new()], 0, Exec::Unchanged);
         for (side, program) in programs.iter().enumerate() {
             for steps in body.iter().flat_map(|&it| &segments[it as usize].steps[side]) {
-                graph.spend(steps.len());
+                graph.spend(steps.len()).then_some(())?;
                 for step in &program.steps[steps.clone()] {
                     written[side]
                         .extend(program.dests(step).iter().flat_map(|it| it.field.used_slots()));
