@@ -308,6 +308,8 @@ catalogue! {
         ModifierOfUndef = "modifier-of-undef",
         /// Omod does not move onto a result of another type.
         OmodIntoOtherType = "omod-into-int-result",
+        /// A doubling that may raise a floating-point exception stays.
+        OmodLosesException = "omod-loses-exception",
         /// `x | -1` is -1.
         OrMinusOne = "or-minus-one-keeps-wrong-operand",
         /// A pair of 32-bit values is not inline for having the bits of an inline double.

@@ -47,7 +47,7 @@ pub use ir::{IrFunction, IrGenerator};
 pub use module::{Printed, detach, print_module};
 use random::Random;
 use recipe::Recipe;
-pub use selected::Stage;
+pub use recipe::Stage;
 
 /// Makes functions for one GPU. It is slow to create and quick to use.
 pub struct Generator {

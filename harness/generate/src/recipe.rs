@@ -5,7 +5,18 @@
 
 use crate::family::Family;
 use crate::random::Random;
-use crate::selected::Stage;
+
+/// How far llc's pipeline has come.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Before `si-fix-sgpr-copies`: a VGPR may be copied to an SGPR.
+    Selected,
+    /// Before `si-i1-copies`: a condition that leaves its block is a `vreg_1`.
+    WithConditions,
+    #[default]
+    Lowered,
+}
 
 /// Where a value can come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

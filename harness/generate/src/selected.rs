@@ -7,18 +7,6 @@ use difftest_amdgpu::OperandName::Src0;
 use difftest_amdgpu::{InstrDesc, OpcodeFlags, PhysReg, RegClass, RegFile, op};
 use difftest_mir::{Inst, Operand, Position, RegOperand, VReg};
 
-/// How far llc's pipeline has come.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Before `si-fix-sgpr-copies`: a VGPR may be copied to an SGPR.
-    Selected,
-    /// Before `si-i1-copies`: a condition that leaves its block is a `vreg_1`.
-    WithConditions,
-    #[default]
-    Lowered,
-}
-
 impl Builder<'_> {
     /// Scalar instructions on a value that a vector one had to compute. Nothing else reads their
     /// results or `$scc`, since instruction selection would not.

@@ -165,7 +165,7 @@ fn what_happens(outcome: &Outcome, llc: Version) -> String {
         Verdict::Crash => "crashes on this function",
         Verdict::Timeout => "runs out of time on this function",
         Verdict::Unsupported => "reads or prints something here that difftest cannot read",
-        _ if !outcome.has_rust_side() => {
+        _ if !outcome.has_rust_side() || outcome.verdict == Verdict::Differs => {
             "makes a change to this function that difftest's checks cannot judge"
         }
         _ => "and difftest's own pass print different code for this function",

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::features::Features;
 use super::gpus::{Gpu, Gpus, MAX_INSTRUCTIONS, parse_all};
-use super::round::Plan;
+use super::plan::Plan;
 use super::steering::Steering;
 
 /// So many batches have so many functions. The first are small, since nothing yet holds back the

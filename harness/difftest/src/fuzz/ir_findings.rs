@@ -12,8 +12,8 @@ use difftest_system::process;
 
 use super::cause::Cause;
 use super::findings::{BUDGET, Finding, write_case};
+use super::plan::Plan;
 use super::progress::Progress;
-use super::round::Plan;
 use crate::reduce::{self, Budget, ReducedProgram};
 
 /// How many candidates llvm-reduce may try. Unlike a time, this ends at the same place on every run.

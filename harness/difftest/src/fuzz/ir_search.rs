@@ -18,9 +18,9 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::gpus::Gpus;
 use super::ir_batch::{self, Lowered};
 use super::ir_findings::{IrFile, IrFindings};
+use super::plan::Plan;
 use super::progress::Progress;
 use super::rewrites::Rewrites;
-use super::round::Plan;
 use super::tally::{self, TABLE_HEADER, Tally};
 
 /// llc is started again for each function that it fails on, so a module is small.

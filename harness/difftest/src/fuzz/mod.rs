@@ -8,6 +8,7 @@ mod gpus;
 mod ir_batch;
 mod ir_findings;
 mod ir_search;
+mod plan;
 mod progress;
 mod rewrites;
 mod round;
@@ -17,5 +18,5 @@ mod tally;
 
 pub use gpus::Gpus;
 pub use ir_search::IrSearch;
-pub use round::Plan;
+pub use plan::Plan;
 pub use search::Search;

@@ -5,41 +5,17 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::{Mutex, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use difftest_judge::{Judge, Pass};
+use difftest_judge::Judge;
 
 use super::batch::{self, Batch, Judged};
-use super::findings::{LitTest, Pending, Reduction};
+use super::findings::{Pending, Reduction};
 use super::gpus::Gpus;
+use super::plan::Plan;
 use super::steering::Steering;
-
-/// What to search, and when to stop.
-#[derive(Clone, Copy)]
-pub struct Plan<'a> {
-    pub seed: u64,
-    /// When the search should be over, with its findings reduced.
-    pub deadline: Option<Instant>,
-    pub count: Option<u64>,
-    /// Whether `equivalent` is a finding.
-    pub strict: bool,
-    /// Whether to steer by llc's rewrites even where there is a Rust pass.
-    pub blind: bool,
-    /// Reduced cases go here as they are found, as `lit_test` writes them.
-    pub folder: &'a Path,
-    pub lit_test: LitTest<'a>,
-    /// Where to leave a copy of each batch.
-    pub copies: Option<&'a Path>,
-}
-
-impl Plan<'_> {
-    pub(super) fn is_blind_to(&self, pass: &Pass) -> bool {
-        self.blind || !pass.has_rust_side()
-    }
-}
 
 pub(super) struct Round<'a> {
     pub plan: Plan<'a>,

@@ -9,8 +9,9 @@ use rayon::prelude::*;
 use super::batch::Judged;
 use super::findings::{Findings, Reduction};
 use super::gpus::Gpus;
+use super::plan::Plan;
 use super::progress::Progress;
-use super::round::{Done, Plan, Round};
+use super::round::{Done, Round};
 use super::steering::{MAX_KEPT_INSTRUCTIONS, Parent, Steering};
 use super::tally::{self, TABLE_HEADER, Tally};
 

@@ -96,6 +96,7 @@ fn sections(programs: &BTreeMap<String, String>) -> String {
         let (rank, kind) = match fault.verdict(CURRENT) {
             Some(Verdict::Miscompile) => (0, "wrong values"),
             Some(Verdict::Invalid) => (1, "invalid output"),
+            Some(Verdict::Differs) => (3, "other effects"),
             _ => (2, "crashes and hangs"),
         };
         let from = if program.is_some() { "IR" } else { "MIR" };
@@ -142,6 +143,6 @@ fn each_listed_fault_shows_in_its_case() {
 #[test]
 fn each_fault_that_the_checks_cannot_convict_is_still_a_finding() {
     let (sandbox, folder) = (Sandbox::new(), repository("programs/unconvicted"));
-    sandbox.run(&format!("--pass si-load-store-opt {}", folder.display())).exits(1);
+    sandbox.run(&format!("--pass si-load-store-opt --all {folder}")).exits(1);
     assert_eq!(sandbox.rows(&["verdict"]), vec!["differs"; fs::read_dir(folder).unwrap().count()]);
 }

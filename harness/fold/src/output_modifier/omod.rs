@@ -49,6 +49,7 @@ pub(crate) fn fold(pass: &mut Pass, inst: Inst) -> Option<Folded> {
     pass.depart_if(!is_same_type, Departure::OmodIntoOtherType)?;
     check_writes_plain_result(pass, def, float_type)?;
     high_half::check(pass, inst, def)?;
+    pass.depart_if(scaling.may_raise_fp_exception(), Departure::OmodLosesException)?;
 
     pass.func.set_operand(omod, Operand::Imm(scale as i64));
     erase_in_favour_of(pass, inst, made);

@@ -31,10 +31,12 @@ pub(super) fn check(pass: &Pass, slot: Slot, constant: i64, select: SourceModifi
         Some(ValueType::F16) if name.starts_with("V_FMA_MIX_BF16") => ValueType::Bf16,
         _ => return Some(()),
     };
-    if !value_type.is_inline(constant, pass.subtarget()) {
+    let is_pair = value_type == ValueType::V2Bf16;
+    // The encoder looks only at the operand's own bits, so what llc takes for a literal may be inline.
+    let encoded = if is_pair { constant } else { (constant as i16).into() };
+    if !value_type.is_inline(encoded, pass.subtarget()) {
         return Some(());
     }
-    let is_pair = value_type == ValueType::V2Bf16;
     let read = |word| selected(word, select).into_iter().take(1 + usize::from(is_pair));
     let differs = |supplied: u32| read(supplied.into()).ne(read(constant));
     let low = u32::from(constant as u16);

@@ -26,6 +26,7 @@ const RIGHT: &[(&str, &[&str])] = &[
     ),
     ("bank-taken-for-class", &["%1:vgpr_32_lo256(s32) = G_CONSTANT", "V_MAX_U32_e32 %1(s32), %0"]),
     ("bf16-inline-in-high-half", &["V_PK_ADD_BF16 8, 1065369472, 8, %0,"]),
+    ("bf16-inline-under-other-bits", &["V_SQRT_BF16_fake16_e32 %0"]),
     (
         "clamp-f32-into-f16-def",
         &["V_CVT_F16_F32_e64 0, %0, 0, 0", "V_MAX_F32_e64 0, %1, 0, %1, 1, 0"],
@@ -97,6 +98,7 @@ const RIGHT: &[(&str, &[&str])] = &[
         &["V_CVT_I32_F32_e64 0, %0, 0, 0", "V_MUL_F32_e64 0, 1073741824, 0, %1"],
     ),
     ("omod-kill-flag-in-loop", &["V_RCP_F32_e64 0, %0, 0, 1", "V_SUB_F32_e64 0, %5, 0, %4,"]),
+    ("omod-loses-exception", &["V_RCP_F32_e64 0, %0, 0, 0", "V_ADD_F32_e64 0, %1, 0, %1,"]),
     ("or-minus-one-keeps-wrong-operand", &["%2:vgpr_32 = V_MOV_B32_e32 -1"]),
     ("packed-f32-inline-double", &["V_PK_ADD_F32 8, %0, 8, %1,"]),
     ("pk-fmac-loses-high-half", &["V_PK_FMAC_F16_e64 0, %1,"]),

@@ -11,9 +11,14 @@ use std::collections::BTreeMap;
 
 type Gpu = (&'static str, &'static str);
 
-/// The two passes that are switched off rewrite operands too, and have faults of their own.
-const REST: [&str; 4] =
-    ["-start-after=si-fold-operands", "-amdgpu-sdwa-peephole=0", "-amdgpu-dpp-combine=0", "-x=mir"];
+/// The passes that are switched off rewrite operands too, and have faults of their own.
+const REST: [&str; 5] = [
+    "-start-after=si-fold-operands",
+    "-amdgpu-sdwa-peephole=0",
+    "-amdgpu-dpp-combine=0",
+    "-amdgpu-enable-pre-ra-optimizations=0",
+    "-x=mir",
+];
 
 /// Instruction selection chooses these registers, and frame lowering needs them.
 fn with_frame_registers(module: &str) -> String {

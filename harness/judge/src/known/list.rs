@@ -132,7 +132,10 @@ impl Symptom {
             ),
             Verdict::Crash => (condition && message, "`message`, and `departure` or `input`"),
             Verdict::Timeout => (condition, "`departure` or `input`"),
-            other => bail!("`{other}` is no fault; give miscompile, invalid, crash or timeout"),
+            Verdict::Differs => (self.departure.is_some(), "`departure`"),
+            other => {
+                bail!("`{other}` is no fault; give miscompile, invalid, crash, timeout or differs")
+            }
         };
         ensure!(is_narrow, "too wide: a symptom that is `{}` needs {needs}", self.verdict);
         ensure!(self.affects(self.since), "`fixed-in` must come after `since`");
