@@ -34,6 +34,19 @@ fn the_solver_finds_the_one_input_that_shows_a_fault() {
 }
 
 #[test]
+fn what_the_model_only_approximates_is_not_proved_from_the_model() {
+    let third = "<<V_RCP_F32_e32 1077936128|V_MOV_B32_e32 1051372203>>";
+    let whole_turns = "V_SIN_F32_e32 <<1082130432|1073741824>>";
+    let numerator = "V_DIV_FIXUP_F32_e64 0, %0, 0, %1, 0, <<1065353216|1073741824>>, 0, 0";
+    for rewrite in [third, whole_turns, numerator] {
+        unproved("gfx900", &observing(&format!("%9:vgpr_32 = {rewrite};f")), "not shown");
+    }
+    let folded =
+        "%2:vgpr_32 = V_MOV_B32_e32 1077936128;e\n%9:vgpr_32 = V_RCP_F32_e32 <<%2|1077936128>>;f";
+    proved("gfx900", &observing(folded));
+}
+
+#[test]
 fn the_flag_of_a_minimum_does_not_commute() {
     let lines = "%2:sreg_32 = COPY $sgpr0\n%3:sreg_32 = COPY $sgpr1
         %4:sreg_32 = S_MIN_I32 <<%2, %3|%3, %2>>, implicit-def $scc\n%9:sreg_32 = ";

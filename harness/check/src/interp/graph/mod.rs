@@ -259,13 +259,14 @@ impl Graph {
         }
     }
 
-    /// Whether its value does not follow from its operands' in the same lane.
+    /// Whether its value does not follow from its operands' in the same lane, as far as a proof knows.
     pub(crate) fn is_opaque(&self, node: Node) -> bool {
         use Kind::*;
-        matches!(
-            self.kind(node),
-            Unknown(..) | Ballot(..) | LaneBit(..) | Any(_) | Ieee(self::Ieee::Approximate(_), ..)
-        )
+        match self.kind(node) {
+            Deferred(it, _) => it.is_approximate(),
+            Ieee(op, ..) => matches!(op, self::Ieee::Approximate(_)),
+            kind => matches!(kind, Unknown(..) | Ballot(..) | LaneBit(..) | Any(_)),
+        }
     }
 
     /// The node as it is given, with no rule applied.

@@ -31,6 +31,11 @@ impl Deferred {
         }
     }
 
+    /// Whether the model only comes close to the hardware, so that no proof may look inside.
+    pub(super) fn is_approximate(self) -> bool {
+        matches!(self, Self::Value(it) | Self::Flag(it) if it.op.is_approximate())
+    }
+
     pub(super) fn apply<T: Term>(
         self,
         [a, b, c, d, register]: [Expr<T>; 5],
@@ -147,7 +152,7 @@ impl Graph {
     pub(crate) fn deferred(&mut self, meaning: Deferred, operands: [Node; 5]) -> Node {
         let is_constant = operands.iter().all(|&it| self.value(it).is_some());
         match (meaning, self.kind(operands[0])) {
-            _ if is_constant => self.written_out(meaning, operands),
+            _ if is_constant && !meaning.is_approximate() => self.written_out(meaning, operands),
             (Deferred::OneNan(format), Kind::Deferred(Deferred::Canonical(same, _), _))
                 if format == same =>
             {
