@@ -8,6 +8,7 @@ use super::counterexample::quote;
 use super::liveness::live_steps;
 use super::memory_operand::{MEMORY_PROMISES, MemoryOperand};
 use super::program::{Action, MicroOp, Program};
+use super::semantics::Op;
 use crate::doubt::Doubt;
 use difftest_amdgpu::{OpcodeFlags, OperandName, SourceModifiers, op};
 use difftest_mir::{Function, Inst, InstFlags, Instruction, Operand, Reg, RegFlags};
@@ -93,6 +94,7 @@ fn annotated<'a>(function: &'a Function, program: &Program, names: &[Named]) -> 
         } else {
             !step.action.is_move()
         };
+        let makes_promises = is_main && !routes_lanes(step);
         let mut kept = if is_main || !is_access { kept(function, inst) } else { Vec::new() };
         kept.extend(program.writes_mode(step).then_some(Kept { what: "change of mode", hash: 0 }));
         (is_main || !kept.is_empty()).then(|| Annotated {
@@ -104,11 +106,19 @@ fn annotated<'a>(function: &'a Function, program: &Program, names: &[Named]) -> 
             is_live: live[index],
             is_dpp: function[inst].is(OpcodeFlags::DPP),
             has_nofpexcept: function[inst].flags.contains(InstFlags::NOFPEXCEPT),
-            promises: if is_main { promises(function, inst) } else { 0 },
+            promises: if makes_promises { promises(function, inst) } else { 0 },
             kept,
         })
     };
     names.iter().filter_map(annotated).collect()
+}
+
+/// The flags of a DPP form are about its operation, and not these steps around it.
+fn routes_lanes(step: &MicroOp) -> bool {
+    match step.action {
+        Action::Compute(operation) => operation.op == Op::Blend,
+        action => matches!(action, Action::Shuffle(_)),
+    }
 }
 
 /// The step of a modifier whose value does not fit its field, and that the input does not have.

@@ -54,6 +54,22 @@ fn dpp_joins_an_add_but_not_a_reversed_subtraction() {
     miscompile("gfx900", &observing(&lines.replace('?', "SUBREV")));
 }
 
+#[test]
+fn a_dpp_form_keeps_the_promises_of_its_operation_and_gains_none() {
+    // With the second, some lanes keep their old value.
+    for controls in ["177, 15, 15, 1", "273, 15, 3, 0"] {
+        let combined = |flags: &str| {
+            observing(&format!(
+                "%3:vgpr_32 = V_MOV_B32_e32 0;e
+                <<%2:vgpr_32 = V_MOV_B32_dpp %3, %0, {controls};e|>>
+                %9:vgpr_32 = <<nuw V_ADD_U32_e32 %2, %1|{flags} V_ADD_U32_dpp %1, %0, %1, {controls}>>;e"
+            ))
+        };
+        proved("gfx900", &combined("nuw"));
+        unproved("gfx900", &combined("nuw nsw"), "`nsw`");
+    }
+}
+
 /// `?` is in both functions' first block or in the output's second.
 fn sunk(instruction: &str) -> String {
     format!(
