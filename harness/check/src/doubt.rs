@@ -43,6 +43,7 @@ pub(crate) enum Doubt {
     /// With no instruction, the side effects differ there.
     Steered(Option<Quote>),
     Undefined(Option<Quote>),
+    IdleLane(Quote),
     Moved(Quote),
     SpareHalf(Quote),
     Rearranged(Quote),
@@ -100,6 +101,7 @@ impl fmt::Display for Doubt {
             Self::Steered(None) => write!(f, "the side effects differ {STEERED}"),
             Self::Undefined(Some(it)) => write!(f, "{it} reads another value, {UNDEFINED}"),
             Self::Undefined(None) => write!(f, "a value differs, {UNDEFINED}"),
+            Self::IdleLane(it) => write!(f, "a value differs if {} reads a lane that is off, and so an undefined one", it.owned()),
             Self::Moved(it) => write!(f, "{it} has moved across a side effect that it may depend on"),
             Self::SpareHalf(it) => write!(f, "{it} gets a 16-bit result whose high half is no longer zero, which may not matter"),
             Self::Rearranged(it) => write!(f, "several operands of {it} have changed, and the interpreter does not know whether they make up for each other"),

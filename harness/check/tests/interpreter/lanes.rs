@@ -1,6 +1,6 @@
 //! Divergent control flow, and the instructions that see other lanes.
 
-use crate::support::{equivalent, miscompile, observing};
+use crate::support::{equivalent, miscompile, observing, proved};
 
 /// `%4` counts the rounds, and `%5` is each lane's copy of it.
 fn divergent_loop(inside: &str, after: &str) -> String {
@@ -101,4 +101,16 @@ fn a_scalar_carry_comes_from_the_active_lanes_alone() {
     };
     equivalent("gfx900", &add("S_XOR_B64 %3, $exec"));
     miscompile("gfx900", &add("S_XOR_B64 %3, -1"));
+}
+
+#[test]
+fn what_the_input_reads_from_a_lane_that_is_off_convicts_nobody() {
+    let shifted = |value: &str| {
+        observing(&format!(
+            "%2:vgpr_32 = {value};e\n%3:sreg_32_xm0 = V_READLANE_B32 %2, 5
+            %9:vgpr_32 = <<V_LSHRREV_B32_e64|V_ASHRREV_I32_e64>> 16, %3;e"
+        ))
+    };
+    proved("gfx900", &shifted("V_LSHRREV_B32_e32 8, %0"));
+    miscompile("gfx900", &shifted("V_NOT_B32_e32 %0"));
 }

@@ -47,6 +47,30 @@ fn stores_change_places_only_at_known_distances() {
 }
 
 #[test]
+fn a_store_at_a_guessed_address_is_not_held_against_its_neighbour() {
+    // The two opcodes may compute the same. If they do not, the second word lands on the first.
+    let lines = format!(
+        "{GLOBAL}\n%4:vgpr_32 = <<V_CVT_RPI_I32_F32_e32|V_CVT_FLR_I32_F32_e32>> %0;e
+        %5:vgpr_32 = V_AND_B32_e32 4, %4;e\n%9:vgpr_32 = COPY %0
+        %6:sreg_32_xm0 = V_READFIRSTLANE_B32 %5;e
+        SCRATCH_STORE_DWORDX2_SADDR %2, %6, 0, 0;e, implicit $flat_scr"
+    );
+    doubted("gfx1030", &observing(&lines), "does not know what it computes");
+}
+
+#[test]
+fn sdwa_selects_a_source_of_a_packing_conversion() {
+    let selected = |select: &str| {
+        observing(&format!(
+            "<<%2:vgpr_32 = V_LSHRREV_B32_e32 16, %1;e|>>
+            %9:vgpr_32 = <<V_CVT_PKRTZ_F16_F32_e32 %0, %2|V_CVT_PKRTZ_F16_F32_sdwa 0, %0, 0, %1, 0, 0, 6, 0, 6, {select}>>;f"
+        ))
+    };
+    proved("gfx1030", &selected("5"));
+    miscompile("gfx1030", &selected("6"));
+}
+
+#[test]
 fn dpp_joins_an_add_but_not_a_reversed_subtraction() {
     let lines = "<<%2:vgpr_32 = V_MOV_B32_dpp %1, %0, 177, 15, 15, 1;e|>>
         %9:vgpr_32 = <<V_?_U32_e32 %2, %1|V_?_U32_dpp %1, %0, %1, 177, 15, 15, 1>>;e";

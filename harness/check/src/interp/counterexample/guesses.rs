@@ -2,8 +2,8 @@
 
 use super::blame::Walker;
 use super::describe::quote;
-use super::log::{Log, Write};
-use super::slice::Reached;
+use super::log::{Log, Spot, Write};
+use super::slice::{Reached, slice};
 use crate::doubt::Doubt;
 use crate::interp::bits::{mix, mix_all};
 use crate::interp::program::{Action, MicroOp};
@@ -38,6 +38,41 @@ pub(super) fn check_values(
             _ => Ok(()),
         }
     })
+}
+
+/// A lane that is off has no value to read. A proof assumes that the input reads none by number.
+pub(super) fn check_lanes(
+    functions: [&Function; 2],
+    [log, _]: &[Log; 2],
+    slice: &[Reached],
+) -> Result<(), Doubt> {
+    let reads_idle_lane = |&entry: &u32| {
+        let lane = || log.mapping.lane_at(log.operand(entry, 1)[0]);
+        matches!(log.step(entry).action, Action::ReadLane)
+            && log.sources(entry).len() > 1
+            && !log.entry(entry).exec.contains(lane())
+    };
+    let mut entries = slice.iter().filter(|it| it.side == 0).map(|it| it.write.entry);
+    let read = entries.find(reads_idle_lane);
+    read.map_or(Ok(()), |it| Err(Doubt::IdleLane(quote(functions, 0, log.step(it)))))
+}
+
+/// Stores are paired by their addresses. One that rests on a guess may meet the wrong store.
+pub(super) fn check_address(
+    functions: [&Function; 2],
+    logs: &[Log; 2],
+    walker: &Walker,
+    observed: [Spot; 2],
+) -> Result<(), Doubt> {
+    let address = |side: usize| {
+        let sources = logs[side].sources(observed[side].entry);
+        let operand = sources.iter().position(|it| it.displacement().is_some())?;
+        Some(Spot { operand, ..observed[side] })
+    };
+    let Some(addresses) = address(0).zip(address(1)) else { return Ok(()) };
+    let behind = slice(logs, walker, addresses.into(), false);
+    check_rewrite(functions, logs, walker, &behind)?;
+    check_values(functions, logs, &behind)
 }
 
 /// Whether the rewrite is one that trials cannot judge.

@@ -121,6 +121,10 @@ impl<'a> Case<'a> {
         let walker = Walker::new(&logs);
         let data = slice::slice(&logs, &walker, observed, false);
         guesses::check_rewrite(self.functions, &logs, &walker, &data)?;
+        guesses::check_lanes(self.functions, &logs, &data)?;
+        if pair.is_reordered {
+            guesses::check_address(self.functions, &logs, &walker, observed)?;
+        }
         let blame = walker.blame(observed).map_err(|excuse| self.excuse(&logs[1], &excuse))?;
         let slice = slice::slice(&logs, &walker, observed, true);
         guesses::check_values(self.functions, &logs, &slice)?;

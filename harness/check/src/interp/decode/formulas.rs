@@ -232,8 +232,7 @@ impl Decoder<'_> {
     pub(super) fn pair(&mut self, current: &Current, operation: Operation) -> Option<()> {
         let positions: SmallVec<[usize; 4]> = current.source_positions().collect();
         let result = self.result_place(current).filter(|it| !it.is_physical() && it.bits == 32);
-        let result =
-            result.filter(|_| positions.len() == 2 && !current.inst.is(OpcodeFlags::SDWA))?;
+        let result = result.filter(|_| positions.len() == 2 && !current.writes_sdwa_part())?;
         for (offset, position) in [0, 16].into_iter().zip(positions) {
             let source = typed(self.source(current, position, 32), operation.operands);
             let role = operation.result.format().map_or(Role::Bits, Role::Float);

@@ -59,6 +59,11 @@ impl Current<'_> {
         })
     }
 
+    pub(super) fn writes_sdwa_part(&self) -> bool {
+        let select = self.inst.named(OperandName::DstSel).and_then(Operand::as_imm);
+        select.is_some_and(|it| sdwa_part(it).1 < 32)
+    }
+
     fn sdwa_select(&self, position: usize) -> Option<(u8, u8)> {
         let name = match self.name_at(position).filter(|_| self.inst.is(OpcodeFlags::SDWA))? {
             OperandName::Src0 => OperandName::Src0Sel,
