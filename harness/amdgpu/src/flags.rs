@@ -101,7 +101,24 @@ bitflags! {
 impl SourceModifiers {
     /// Reads the modifiers of an SDWA source that is an integer, as this release means them.
     pub fn of_sdwa_integer(self, release: Release) -> Self {
-        let is_old_sext = self.contains(Self::NEG) && !release.has(Change::SextHasOwnBit);
-        if is_old_sext { (self - Self::NEG) | Self::SEXT } else { self }
+        match self.contains(Self::NEG) {
+            _ if release.has(Change::SextHasOwnBit) => self,
+            true => (self - Self::NEG) | Self::SEXT,
+            false => self - Self::SEXT,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_release_reads_only_its_own_bit_as_sext() {
+        let is_sext = |bits: SourceModifiers, major| {
+            bits.of_sdwa_integer(Release::new(major)).contains(SourceModifiers::SEXT)
+        };
+        assert!(is_sext(SourceModifiers::NEG, 20) && !is_sext(SourceModifiers::SEXT, 20));
+        assert!(is_sext(SourceModifiers::SEXT, 21) && !is_sext(SourceModifiers::NEG, 21));
     }
 }

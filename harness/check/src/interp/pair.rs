@@ -23,6 +23,8 @@ pub(crate) struct Mismatch {
     pub place: Option<Difference>,
     /// Whether the run got there without steering.
     pub confirmed: bool,
+    /// Whether stores were lined up though an address is undefined, and so perhaps by chance.
+    pub is_loosely_paired: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -109,7 +111,8 @@ impl<'a> Pair<'a> {
             return None;
         }
         if !same_shape(old, new) {
-            return Some(Mismatch { event: 0, place: None, confirmed: old.unsteered.is_none() });
+            let confirmed = old.unsteered.is_none();
+            return Some(Mismatch { event: 0, place: None, confirmed, is_loosely_paired: false });
         }
         let mut loose = self.differed().then(|| vec![0; old.values.len()])?;
         let (mut state, limit) = (state.clone(), self.prober.work + PROBE_STEPS);
@@ -150,7 +153,9 @@ impl<'a> Pair<'a> {
                 })
             })?;
             let confirmed = old.unsteered.is_none_or(|count| number < count);
-            Some(Mismatch { event: number, place: Some(place), confirmed })
+            let is_loosely_paired =
+                self.is_reordered && stores::has_undefined_address(&self.before, loose);
+            Some(Mismatch { event: number, place: Some(place), confirmed, is_loosely_paired })
         })
     }
 

@@ -2,16 +2,29 @@
 
 use super::machine::{Event, Machine};
 use super::program::{Action, space};
+use std::ops::Range;
 
 /// How many events a store is looked for beyond.
 const REACH: usize = 256;
 
-/// The address in each lane, if the event is a plain store.
-fn address<'a>(machine: &'a Machine, event: &Event) -> Option<&'a [u64]> {
+/// Where the address in each lane is among the run's values, if the event is a plain store.
+fn address_range(machine: &Machine, event: &Event) -> Option<Range<usize>> {
     let step =
         machine.program.steps.get(event.step as usize).filter(|it| it.action.is_plain_store());
     let nth = machine.program.sources(step?).iter().position(|it| it.displacement().is_some())?;
-    machine.behaviour.values(event).iter().nth(nth).filter(|_| event.key.is_some())
+    let (lanes, first) = (machine.behaviour.lanes, event.values.start);
+    let range = first + nth * lanes..first + (nth + 1) * lanes;
+    (event.key.is_some() && range.end <= event.values.end).then_some(range)
+}
+
+fn address<'a>(machine: &'a Machine, event: &Event) -> Option<&'a [u64]> {
+    Some(&machine.behaviour.values[address_range(machine, event)?])
+}
+
+/// `loose` has the undefined bits of each of the run's values.
+pub(super) fn has_undefined_address(machine: &Machine, loose: &[u64]) -> bool {
+    let addresses = machine.behaviour.events.iter().filter_map(|it| address_range(machine, it));
+    addresses.flatten().any(|at| loose[at] != 0)
 }
 
 fn is_barrier(machine: &Machine, event: &Event) -> bool {

@@ -59,6 +59,17 @@ fn a_store_at_a_guessed_address_is_not_held_against_its_neighbour() {
 }
 
 #[test]
+fn a_store_at_an_undefined_address_is_not_held_against_its_neighbour() {
+    // A `vreg_1` has no bits for the lanes that are off.
+    let lines =
+        "bb.0:\n%0:sreg_32_xm0_xexec = COPY $sgpr0\n%1:vreg_128 = COPY $vgpr0_vgpr1_vgpr2_vgpr3
+        <<%2:vreg_1 = COPY %0|>>\nbb.1:\n<<%3:vreg_1 = PHI %2, %bb.0|>>
+        %4:sreg_32_xm0_xexec = COPY <<%3|%0>>
+        SCRATCH_STORE_DWORDX4_SADDR %1, %4, 0, 0;e, implicit $flat_scr\nS_ENDPGM 0";
+    doubted("gfx1100", lines, "");
+}
+
+#[test]
 fn sdwa_selects_a_source_of_a_packing_conversion() {
     let selected = |select: &str| {
         observing(&format!(

@@ -107,7 +107,7 @@ impl<'a> Case<'a> {
     fn explain(&self, state: &State) -> Result<Counterexample, Doubt> {
         let mut pair = Pair::new(self.programs);
         let (logs, mismatch) = self.record(&mut pair, state, ALL_PROBES);
-        let mismatch = mismatch.ok_or(Doubt::Undefined(None))?;
+        let mismatch = mismatch.filter(|it| !it.is_loosely_paired).ok_or(Doubt::Undefined(None))?;
         for (side, machine) in [&pair.before, &pair.after].into_iter().enumerate() {
             let event = machine.behaviour.events.get(mismatch.event);
             let step = event.and_then(|event| self.programs[side].steps.get(event.step as usize));
