@@ -47,11 +47,13 @@ pub(super) struct Reduction {
 }
 
 impl Pending {
+    fn is_new_fault(&self) -> bool {
+        self.found.outcome.known.is_none() && self.found.outcome.verdict != Verdict::Differs
+    }
+
     /// After Ctrl-C, the case is as far as it has come.
     pub(super) fn reduce(self, judge: &Judge) -> Result<Reduction> {
-        let outcome = &self.found.outcome;
-        let is_new_fault = outcome.known.is_none() && outcome.verdict != Verdict::Differs;
-        let budget = if is_new_fault { BUDGET } else { SHORT_BUDGET };
+        let budget = if self.is_new_fault() { BUDGET } else { SHORT_BUDGET };
         let started = Instant::now();
         let reduced = reduce::reduce(judge, &self.found, budget, |_| {})?;
         Ok(Reduction { of: self, reduced, time: started.elapsed() })
@@ -117,9 +119,11 @@ impl<'a> Findings<'a> {
         time / reductions * self.pending.len().div_ceil(rayon::current_num_threads()) as u32
     }
 
-    /// Takes up to `most` of what is pending, new causes first.
+    /// Takes up to `most` of what is pending: new convictions first, and listed faults last.
     pub(super) fn take_due(&mut self, most: usize) -> Vec<Pending> {
-        std::iter::from_fn(|| self.pending.pop_last()).take(most).map(|it| it.1).collect()
+        let mut causes: Vec<Cause> = self.pending.keys().rev().cloned().collect();
+        causes.sort_by_key(|it| !self.pending[it].is_new_fault());
+        causes.iter().take(most).filter_map(|it| self.pending.remove(it)).collect()
     }
 
     /// Saves the case and calls `announce`, unless its cause turns out to have one.
