@@ -124,7 +124,7 @@ impl<'a> Walker<'a> {
             // Some bits of such a result may be fixed, but nothing can count on them.
             let is_undefined = |it: Write| {
                 matches!(old.step(it.entry).action, Action::Undefine(_))
-                    || self.reads_lane_that_is_off(it.entry)
+                    || old.reads_lane_that_is_off(it.entry)
                     || old.reads_unwritten(it.entry, blame.read[0].lane)
             };
             if rightly_made.is_some_and(is_undefined) || old.is_unwritten(blame.read[0]) {
@@ -184,15 +184,6 @@ impl<'a> Walker<'a> {
         };
         has(load.entry, SideEffects::Reads)
             && (0..load.entry).any(|entry| has(entry, SideEffects::Stores) && stores_value(entry))
-    }
-
-    fn reads_lane_that_is_off(&self, entry: u32) -> bool {
-        let (old, exec) = (&self.logs[0], self.logs[0].entry(entry).exec);
-        matches!(old.step(entry).action, Action::ReadLane)
-            && match old.sources(entry).len() {
-                1 => exec.is_empty(),
-                _ => !exec.contains(old.mapping.lane_at(old.operand(entry, 1)[0])),
-            }
     }
 
     fn same_lanes(&self, entries: [u32; 2]) -> bool {

@@ -46,14 +46,8 @@ pub(super) fn check_lanes(
     [log, _]: &[Log; 2],
     slice: &[Reached],
 ) -> Result<(), Doubt> {
-    let reads_idle_lane = |&entry: &u32| {
-        let lane = || log.mapping.lane_at(log.operand(entry, 1)[0]);
-        matches!(log.step(entry).action, Action::ReadLane)
-            && log.sources(entry).len() > 1
-            && !log.entry(entry).exec.contains(lane())
-    };
     let mut entries = slice.iter().filter(|it| it.side == 0).map(|it| it.write.entry);
-    let read = entries.find(reads_idle_lane);
+    let read = entries.find(|&it| log.sources(it).len() > 1 && log.reads_lane_that_is_off(it));
     read.map_or(Ok(()), |it| Err(Doubt::IdleLane(quote(functions, 0, log.step(it)))))
 }
 

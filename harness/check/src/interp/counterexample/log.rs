@@ -2,7 +2,9 @@
 
 use crate::interp::lanes::{LaneMapping, LaneSet, SAMPLED_LANES};
 use crate::interp::machine::{Executed, Observer};
-use crate::interp::program::{Dest, Home, MicroOp, Program, Reach, Rest, Source, View, slot};
+use crate::interp::program::{
+    Action, Dest, Home, MicroOp, Program, Reach, Rest, Source, View, slot,
+};
 use difftest_amdgpu::SourceModifiers;
 use smallvec::{SmallVec, smallvec};
 
@@ -105,6 +107,15 @@ impl<'a> Log<'a> {
 
     pub(super) fn dest(&self, write: Write) -> &'a Dest {
         &self.program.dests(self.step(write.entry))[write.result as usize]
+    }
+
+    pub(super) fn reads_lane_that_is_off(&self, entry: u32) -> bool {
+        let exec = self.entry(entry).exec;
+        matches!(self.step(entry).action, Action::ReadLane)
+            && match self.sources(entry).len() {
+                1 => exec.is_empty(),
+                _ => !exec.contains(self.mapping.lane_at(self.operand(entry, 1)[0])),
+            }
     }
 
     pub(super) fn operand(&self, entry: u32, operand: usize) -> &[u64] {
