@@ -1,6 +1,6 @@
 //! Divergent control flow, and the instructions that see other lanes.
 
-use crate::support::{equivalent, miscompile, observing, proved};
+use crate::support::{doubted, equivalent, miscompile, observing, proved};
 
 /// `%4` counts the rounds, and `%5` is each lane's copy of it.
 fn divergent_loop(inside: &str, after: &str) -> String {
@@ -113,4 +113,11 @@ fn what_the_input_reads_from_a_lane_that_is_off_convicts_nobody() {
     };
     proved("gfx900", &shifted("V_LSHRREV_B32_e32 8, %0"));
     miscompile("gfx900", &shifted("V_NOT_B32_e32 %0"));
+}
+
+#[test]
+fn erasing_an_unused_whole_wave_mark_convicts_nobody() {
+    let lines = "%9:vgpr_32 = V_MOV_B32_dpp %0, %0, 244, 12, 15, 1;e
+        <<early-clobber %3:vgpr_32 = STRICT_WWM %9;e|>>";
+    doubted("gfx908", &observing(lines), "STRICT_WWM");
 }

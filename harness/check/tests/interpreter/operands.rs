@@ -1,6 +1,6 @@
 //! Each kind of fold passes when it is right, and is convicted when it is wrong.
 
-use crate::support::{doubted, equivalent, miscompile, observing, proved};
+use crate::support::{doubted, equivalent, miscompile, observing, proved, unproved};
 
 /// `lines` has `?` where `right` and each of `wrong` go.
 #[track_caller]
@@ -195,4 +195,20 @@ fn a_modifier_of_unknown_effect_goes_with_its_source() {
     };
     proved("gfx942", &dot("0, %1, 2, %0"));
     assert!(crate::support::judge("gfx942", &dot("2, %1, 0, %0")).proof.is_err());
+}
+
+#[test]
+fn naming_part_of_a_physical_operand_again_changes_nothing() {
+    let load = |result: &str, marker: &str| {
+        observing(&format!(
+            "$vgpr4_vgpr5 = GLOBAL_LOAD_DWORDX2 $vgpr2_vgpr3, 0, 0;e<<|, {marker}>>
+            %9:vgpr_32 = COPY {result}"
+        ))
+    };
+    proved("gfx900", &load("$vgpr4", "implicit $vgpr3"));
+    proved("gfx900", &load("$vgpr4", "implicit $vgpr0_vgpr1_vgpr2_vgpr3"));
+    proved("gfx900", &load("$vgpr5", "implicit-def $vgpr5"));
+    let indexed =
+        "%9:vgpr_32 = V_MOVRELS_B32_e32 $vgpr2, implicit $m0;e<<, implicit $vgpr2_vgpr3|>>";
+    unproved("gfx900", &observing(indexed), "");
 }

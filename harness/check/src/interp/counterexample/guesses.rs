@@ -6,7 +6,7 @@ use super::log::{Log, Spot, Write};
 use super::slice::{Reached, slice};
 use crate::doubt::Doubt;
 use crate::interp::bits::{mix, mix_all};
-use crate::interp::program::{Action, MicroOp};
+use crate::interp::program::{Action, MicroOp, Reach};
 use difftest_mir::{Function, InstFlags};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -88,6 +88,17 @@ pub(super) fn check_rewrite(
         |it: &&Reached| balance.get(&step(it).action.identity()).is_some_and(|&it| it != 0);
     if let Some(it) = slice.iter().rfind(is_replaced) {
         return Err(Doubt::Uninterpreted(quote(functions, it.side, step(it))));
+    }
+    // A mark decides which lanes run all that leads to it, even if its own result is unused.
+    if slice.iter().any(|it| step(it).reach == Reach::WholeWave) {
+        let mut steps =
+            (0..2).flat_map(|side| logs[side].program.steps.iter().map(move |it| (side, it)));
+        let is_unmatched = |it: &MicroOp| {
+            matches!(it.action, Action::Mark(_)) && balance[&it.action.identity()] != 0
+        };
+        if let Some((side, mark)) = steps.find(|it| is_unmatched(it.1)) {
+            return Err(Doubt::Uninterpreted(quote(functions, side, mark)));
+        }
     }
     let changed: Vec<Reached> = slice
         .iter()

@@ -63,9 +63,27 @@ fn is_skipped(current: &Current, position: usize) -> bool {
         || current.inst.operands[position]
             .as_reg()
             .is_some_and(|it| calls::is_bookkeeping(current.inst, it))
+        || only_marks_liveness(current, position)
         || current.kept_half() == Some(position)
         || is_idle_swap_control(current, position)
         || current.inst.is(OpcodeFlags::EXP) && is_not_exported(current, position)
+}
+
+/// LiveVariables names a part or the whole of a physical operand again, to say where that lives.
+/// An instruction that M0 indexes does reach the other registers.
+fn only_marks_liveness(current: &Current, position: usize) -> bool {
+    let (inst, operand) = (current.inst, &current.inst.operands[position]);
+    let numbered = |it: RegOperand| it.reg.as_physical().filter(|it| it.number().is_some());
+    let marker = operand.as_reg().filter(|_| operand.is_implicit());
+    let Some((marker, reg)) = marker.and_then(|it| Some((it, numbered(it)?))) else { return false };
+    let is_indexed = !inst.is(OpcodeFlags::MAY_LOAD | OpcodeFlags::MAY_STORE)
+        && inst.regs().any(|it| it.reg == PhysReg::M0.into());
+    let mut named = inst.explicit_operands().iter().filter_map(Operand::as_reg);
+    !is_indexed
+        && !calls::transfers_control(inst)
+        && named.any(|it| {
+            it.is_def() == marker.is_def() && numbered(it).is_some_and(|it| it.overlaps(reg))
+        })
 }
 
 /// The short form of a swap between lanes is the long one with `fi` and `bound_ctrl` both clear.
@@ -423,6 +441,7 @@ impl Decoder<'_> {
             let is_listed = |reg: RegOperand| {
                 is_exec(reg)
                     || calls::is_bookkeeping(current.inst, reg)
+                    || only_marks_liveness(current, position)
                     || reg.reg == PhysReg::MODE.into() && !current.inst.opcode.is_inline_asm()
             };
             let Some(reg) = operand.as_reg().filter(|&reg| reg.is_def() && !is_listed(reg)) else {
