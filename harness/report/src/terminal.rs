@@ -47,12 +47,9 @@ fn write(summary: &Summary, out: &mut impl Write) -> io::Result<()> {
         };
         verdicts.iter().rev().map(count).collect::<Vec<_>>().join(", ")
     };
-    writeln!(
-        out,
-        "{BOLD}{}{BOLD:#}: {}",
-        wording::subject(&summary.run),
-        counts(&summary.verdicts)
-    )?;
+    let all =
+        if summary.verdicts.is_empty() { "no results".into() } else { counts(&summary.verdicts) };
+    writeln!(out, "{BOLD}{}{BOLD:#}: {all}", wording::subject(&summary.run))?;
     for (pass, verdicts) in summary.passes.iter().filter(|_| summary.passes.len() > 1) {
         writeln!(out, "  {pass:28} {}", counts(verdicts))?;
     }
