@@ -478,6 +478,11 @@ impl Program {
         &self.sources[indices(&step.sources)]
     }
 
+    /// Which of its sources is the address, if it is an access with one.
+    pub(crate) fn address_position(&self, step: &MicroOp) -> Option<usize> {
+        self.sources(step).iter().position(|it| it.displacement().is_some())
+    }
+
     pub(crate) fn dests(&self, step: &MicroOp) -> &[Dest] {
         &self.dests[indices(&step.dests)]
     }

@@ -11,7 +11,7 @@ const REACH: usize = 256;
 fn address_range(machine: &Machine, event: &Event) -> Option<Range<usize>> {
     let step =
         machine.program.steps.get(event.step as usize).filter(|it| it.action.is_plain_store());
-    let nth = machine.program.sources(step?).iter().position(|it| it.displacement().is_some())?;
+    let nth = machine.program.address_position(step?)?;
     let (lanes, first) = (machine.behaviour.lanes, event.values.start);
     let range = first + nth * lanes..first + (nth + 1) * lanes;
     (event.key.is_some() && range.end <= event.values.end).then_some(range)

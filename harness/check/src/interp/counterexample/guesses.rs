@@ -59,9 +59,8 @@ pub(super) fn check_address(
     observed: [Spot; 2],
 ) -> Result<(), Doubt> {
     let address = |side: usize| {
-        let sources = logs[side].sources(observed[side].entry);
-        let operand = sources.iter().position(|it| it.displacement().is_some())?;
-        Some(Spot { operand, ..observed[side] })
+        let (log, spot) = (&logs[side], observed[side]);
+        Some(Spot { operand: log.program.address_position(log.step(spot.entry))?, ..spot })
     };
     let Some(addresses) = address(0).zip(address(1)) else { return Ok(()) };
     let behind = slice(logs, walker, addresses.into(), false);

@@ -1,7 +1,7 @@
 //! The physical registers of calls and returns. The other side of one goes by the calling
 //! convention, so it reads the registers that the input lists, whatever the output lists.
 
-use super::places::unit;
+use super::places::{numbered, unit};
 use super::{Current, Decoder, Dests, Sources};
 use crate::interp::program::{Action, Field, Reach, Source, slot};
 use difftest_amdgpu::{OpcodeFlags, PhysReg, RegFile, RegMask, op};
@@ -27,8 +27,7 @@ pub(super) fn is_bookkeeping(inst: &Instruction, operand: RegOperand) -> bool {
 
 /// An SGPR, VGPR or AGPR that a call or a return reads without naming it.
 pub(super) fn passed(operand: RegOperand) -> Option<PhysReg> {
-    let reg = operand.reg.as_physical().filter(|reg| reg.number().is_some());
-    reg.filter(|_| operand.is_use() && operand.is(RegFlags::IMPLICIT))
+    numbered(operand).filter(|_| operand.is_use() && operand.is(RegFlags::IMPLICIT))
 }
 
 /// The 32-bit registers that make up a numbered one.

@@ -3,7 +3,7 @@
 
 use super::memory::{self, Narrow};
 use super::operands::is_16_bit;
-use super::places::{Place, unit};
+use super::places::{Place, numbered, unit};
 use super::{Current, Decoder, Dests, Sources};
 use super::{calls, constant};
 use crate::interp::bits::{low_bits, mix};
@@ -73,7 +73,6 @@ fn is_skipped(current: &Current, position: usize) -> bool {
 /// An instruction that M0 indexes does reach the other registers.
 fn only_marks_liveness(current: &Current, position: usize) -> bool {
     let (inst, operand) = (current.inst, &current.inst.operands[position]);
-    let numbered = |it: RegOperand| it.reg.as_physical().filter(|it| it.number().is_some());
     let marker = operand.as_reg().filter(|_| operand.is_implicit());
     let Some((marker, reg)) = marker.and_then(|it| Some((it, numbered(it)?))) else { return false };
     let is_indexed = !inst.is(OpcodeFlags::MAY_LOAD | OpcodeFlags::MAY_STORE)

@@ -60,8 +60,11 @@ impl Current<'_> {
     }
 
     pub(super) fn writes_sdwa_part(&self) -> bool {
-        let select = self.inst.named(OperandName::DstSel).and_then(Operand::as_imm);
-        select.is_some_and(|it| sdwa_part(it).1 < 32)
+        self.sdwa_result_select().is_some_and(|(_, bits)| bits < 32)
+    }
+
+    fn sdwa_result_select(&self) -> Option<(u8, u8)> {
+        self.inst.named(OperandName::DstSel)?.as_imm().map(sdwa_part)
     }
 
     fn sdwa_select(&self, position: usize) -> Option<(u8, u8)> {
@@ -190,8 +193,7 @@ impl Decoder<'_> {
         let place = self.result_place(current)?;
         let mut dest = self.dest(place, of.bits(), Some(0));
         dest.role = of.format().map_or(dest.role, Role::Float);
-        if let Some(select) = current.inst.named(OperandName::DstSel).and_then(Operand::as_imm) {
-            let (offset, bits) = sdwa_part(select);
+        if let Some((offset, bits)) = current.sdwa_result_select() {
             dest.field = Field { shift: offset, bits: bits.min(of.bits()), ..dest.field };
             dest.rest = match current.inst.field(OperandName::DstUnused) {
                 0 => Rest::Zeroed,

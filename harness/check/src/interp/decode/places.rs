@@ -47,6 +47,11 @@ pub(super) fn unit(reg: PhysReg) -> u32 {
     reg.halves().start / 2
 }
 
+/// The operand's register, if it is a physical SGPR, VGPR or AGPR.
+pub(super) fn numbered(operand: RegOperand) -> Option<PhysReg> {
+    operand.reg.as_physical().filter(|reg| reg.number().is_some())
+}
+
 fn is_null(reg: PhysReg) -> bool {
     reg.number().is_none() && reg.is_constant() && reg.to_string().starts_with("sgpr_null")
 }

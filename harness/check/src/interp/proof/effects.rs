@@ -33,7 +33,7 @@ impl Prover<'_> {
     ) -> (u64, Operands) {
         let (side, program) = (walk.side, &self.programs[walk.side]);
         let step = &program.steps[index];
-        let address = program.sources(step).iter().position(|it| it.displacement().is_some());
+        let address = program.address_position(step);
         if let Some(nth) = address {
             operands[nth] = self.settle(side, operands[nth]);
         }
