@@ -67,6 +67,15 @@ fn a_store_at_an_undefined_address_is_not_held_against_its_neighbour() {
         %4:sreg_32_xm0_xexec = COPY <<%3|%0>>
         SCRATCH_STORE_DWORDX4_SADDR %1, %4, 0, 0;e, implicit $flat_scr\nS_ENDPGM 0";
     doubted("gfx1100", lines, "");
+    // Either choice for the undefined bit is right, and puts each word where the other has its neighbour.
+    for chosen in [0, 4] {
+        let lines = format!(
+            "%1:vreg_128 = COPY $vgpr0_vgpr1_vgpr2_vgpr3\n%2:sreg_32 = IMPLICIT_DEF
+            %4:sreg_32_xm0_xexec = S_AND_B32 <<%2|{chosen}>>, 4, implicit-def dead $scc
+            SCRATCH_STORE_DWORDX4_SADDR %1, %4, 0, 0;e, implicit $flat_scr\nS_ENDPGM 0"
+        );
+        doubted("gfx1100", &lines, "undefined");
+    }
 }
 
 #[test]
